@@ -1,0 +1,11 @@
+//! Every benchmark. `cargo bench -- WORD` runs those whose names hold the word.
+
+mod editor;
+mod engine;
+mod formats;
+mod language;
+mod queries;
+
+fn main() {
+    divan::main();
+}

@@ -1,0 +1,1 @@
+//! Case files: scoring and sampling, streamed.

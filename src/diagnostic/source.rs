@@ -1,0 +1,77 @@
+//! Source texts, and places in them.
+
+use std::ops::{Index, Range};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+/// A text in [`Sources`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct FileId(u32);
+
+/// A range of bytes in one text.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Span {
+    /// The text.
+    pub file: FileId,
+    /// The first byte.
+    pub start: u32,
+    /// One past the last byte.
+    pub end: u32,
+}
+
+impl Span {
+    /// The place of something that a program built, which no text holds.
+    pub const NOWHERE: Self = Self { file: FileId(u32::MAX), start: 0, end: 0 };
+
+    /// The limit on file size keeps every offset within a `u32`.
+    pub fn new(file: FileId, bytes: Range<usize>) -> Self {
+        Self { file, start: bytes.start as u32, end: bytes.end as u32 }
+    }
+
+    /// From the start of this span to the end of `last`.
+    #[must_use]
+    pub fn to(self, last: Self) -> Self {
+        Self { end: last.end, ..self }
+    }
+
+    /// The bytes that it covers.
+    pub fn range(self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+}
+
+/// A file, a REPL entry or a `-q` argument, already decoded.
+#[derive(Debug)]
+pub struct Source {
+    /// What diagnostics call it.
+    pub name: String,
+    /// The file's identity, which tells its format and which `use` is relative to.
+    pub path: Option<PathBuf>,
+    /// The text, with its own line ends and no byte order mark.
+    pub text: String,
+}
+
+/// Every text that spans may point into. Clones share the texts.
+#[derive(Clone, Debug, Default)]
+pub struct Sources(Vec<Arc<Source>>);
+
+impl Sources {
+    /// Keeps a text for spans to point into.
+    pub fn add(&mut self, source: Source) -> FileId {
+        self.0.push(Arc::new(source));
+        FileId(self.0.len() as u32 - 1)
+    }
+
+    /// The text that a span covers.
+    pub fn text(&self, span: Span) -> &str {
+        &self[span.file].text[span.range()]
+    }
+}
+
+impl Index<FileId> for Sources {
+    type Output = Arc<Source>;
+
+    fn index(&self, file: FileId) -> &Arc<Source> {
+        &self.0[file.0 as usize]
+    }
+}

@@ -1,0 +1,51 @@
+//! Pieces of English that many messages need.
+
+use std::fmt::Display;
+
+/// `1 row`, `2 rows`, `1,000 entries`.
+pub fn counted(count: usize, noun: &str) -> String {
+    let number = grouped(count as u128);
+    match noun.strip_suffix('y') {
+        _ if count == 1 => format!("1 {noun}"),
+        Some(stem) if !stem.ends_with(['a', 'e', 'o']) => format!("{number} {stem}ies"),
+        _ => format!("{number} {noun}s"),
+    }
+}
+
+/// `1,234,567`.
+pub fn grouped(number: u128) -> String {
+    if number < 1000 {
+        number.to_string()
+    } else {
+        format!("{},{:03}", grouped(number / 1000), number % 1000)
+    }
+}
+
+/// `` `a`, `b` and `c` `` for the conjunction `and`. A long list ends with a count of the rest.
+pub fn listed(names: impl IntoIterator<Item = impl Display>, conjunction: &str) -> String {
+    const MOST_SHOWN: usize = 8;
+    let mut names = names.into_iter();
+    let mut shown: Vec<String> = names.by_ref().take(MOST_SHOWN).map(|name| format!("`{name}`")).collect();
+    match names.count() {
+        0 => {}
+        rest => shown.push(format!("{} more", grouped(rest as u128))),
+    }
+    match shown.pop() {
+        Some(last) if !shown.is_empty() => format!("{} {conjunction} {last}", shown.join(", ")),
+        last => last.unwrap_or_default(),
+    }
+}
+
+/// The candidate that `typed` is most likely a slip for, if any is close. Letter case costs nothing.
+pub fn nearest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let typed = typed.to_lowercase();
+    let length = typed.chars().count();
+    let most_slips = (length / 3).min(3);
+    candidates
+        .into_iter()
+        .filter(|candidate| candidate.chars().count().abs_diff(length) <= most_slips)
+        .map(|candidate| (strsim::osa_distance(&typed, &candidate.to_lowercase()), candidate))
+        .filter(|&(slips, _)| slips <= most_slips)
+        .min_by_key(|&(slips, _)| slips)
+        .map(|(_, candidate)| candidate)
+}

@@ -1,0 +1,1 @@
+//! Factors to a plan to kernels. It knows no names, spans or syntax.

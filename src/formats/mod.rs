@@ -1,0 +1,59 @@
+//! Other tools' files, in and out.
+
+use std::path::Path;
+
+use crate::diagnostic::Diagnostic;
+use crate::network::Network;
+
+/// A kind of model file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    /// This language.
+    Bbn,
+    /// The Bayesian Interchange Format.
+    Bif,
+    /// XMLBIF 0.2 and 0.3.
+    XmlBif,
+    /// Hugin's NET.
+    Net,
+    /// GeNIe's XDSL.
+    Xdsl,
+    /// Netica's DNE.
+    Dne,
+    /// Microsoft's DSC.
+    Dsc,
+    /// The UAI competitions' format.
+    Uai,
+}
+
+impl Format {
+    /// The format that a file's extension names, in any letter case and under any `.gz`.
+    pub fn of(path: &Path) -> Option<Self> {
+        let name = path.file_name()?.to_string_lossy().to_lowercase();
+        Some(match name.strip_suffix(".gz").unwrap_or(&name).rsplit_once('.')?.1 {
+            "bbn" => Self::Bbn,
+            "bif" => Self::Bif,
+            "xml" | "xmlbif" | "bifxml" => Self::XmlBif,
+            "net" => Self::Net,
+            "xdsl" => Self::Xdsl,
+            "dne" | "dnet" => Self::Dne,
+            "dsc" => Self::Dsc,
+            "uai" => Self::Uai,
+            _ => return None,
+        })
+    }
+}
+
+/// A network as the text of a file.
+#[derive(Debug)]
+pub struct Written {
+    /// The file's text.
+    pub text: String,
+    /// What was renamed or left behind, each said once.
+    pub warnings: Vec<Diagnostic>,
+}
+
+/// Writes a network, or says why this format cannot hold it.
+pub fn write(_network: &Network, _format: Format) -> Result<Written, Diagnostic> {
+    todo!()
+}

@@ -1,0 +1,5 @@
+//! The `bbnc` program.
+
+fn main() -> std::process::ExitCode {
+    bbnc::cli::run()
+}

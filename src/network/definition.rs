@@ -1,0 +1,168 @@
+//! How a variable depends on its parents, kept as it was written and never expanded.
+
+use super::{Expr, Network, State, StateSet, VarId};
+use crate::diagnostic::Span;
+
+/// A variable's distribution given its parents.
+#[derive(Clone, Debug)]
+pub enum Definition {
+    /// Rows of probabilities. A variable with no parents has one row.
+    Table(Table),
+    /// An event, for a true-or-false variable, or an integer that is always one of the variable's states.
+    Function(Expr),
+    /// A noisy-OR or noisy-MAX.
+    Gate(Gate),
+}
+
+/// A conditional probability table.
+#[derive(Clone, Debug)]
+pub struct Table {
+    /// Row after row, each with one number per state and a sum of 1.
+    pub values: Vec<f64>,
+    /// Which row applies to which states of the parents.
+    pub layout: Layout,
+    /// Where each row was written.
+    pub row_spans: Vec<Span>,
+}
+
+/// How a table's rows are assigned to the combinations of its parents' states.
+#[derive(Clone, Debug)]
+pub enum Layout {
+    /// One row per combination, the last parent fastest.
+    Dense,
+    /// One pattern per row; the first that matches wins. Every row can win, and one always does.
+    Patterns(Vec<Pattern>),
+}
+
+/// The parents that a row cares about, by ascending position, each with the states that it accepts.
+pub type Pattern = Vec<(usize, StateSet)>;
+
+/// Independent causes of one effect, which takes the strongest state that any of them produces.
+#[derive(Clone, Debug)]
+pub struct Gate {
+    /// In the order written. Several may concern one parent.
+    pub causes: Vec<Cause>,
+    /// Which end of the effect's states is the strong one. The other end is the state with no cause.
+    pub strongest: Strongest,
+}
+
+/// An end of a list of states.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Strongest {
+    /// As in `noisy_or`, where `true` comes first, and in GeNIe's noisy-MAX.
+    First,
+    /// As in `noisy_max`.
+    Last,
+}
+
+/// One cause of a [`Gate`].
+#[derive(Clone, Debug)]
+pub struct Cause {
+    /// A parent and the states in which the cause holds; `None` for the leak, which always holds.
+    pub when: Option<(VarId, StateSet)>,
+    /// What it produces when it holds: one number per state of the effect, in the effect's order.
+    pub distribution: Vec<f64>,
+    /// Where it was written.
+    pub span: Span,
+}
+
+impl Gate {
+    /// A state's strength among `size` states, from 0 for the weakest. It maps strengths back to states too.
+    pub fn rank(&self, state: State, size: usize) -> usize {
+        match self.strongest {
+            Strongest::First => size - 1 - state,
+            Strongest::Last => state,
+        }
+    }
+
+    /// Updates the effect's distribution for one more cause that holds. Nothing is subtracted, so
+    /// rare events keep their digits.
+    pub fn absorb(&self, effect: &mut [f64], cause: &[f64]) {
+        let (mut effect_below, mut cause_up_to) = (0.0, 0.0);
+        for rank in 0..effect.len() {
+            let state = self.rank(rank, effect.len());
+            let before = effect[state];
+            cause_up_to += cause[state];
+            effect[state] = before * cause_up_to + effect_below * cause[state];
+            effect_below += before;
+        }
+    }
+}
+
+impl Network {
+    /// The row of `variable`'s table that applies where each parent is in `state_of(parent)`.
+    pub fn row_of(&self, variable: VarId, table: &Table, state_of: &impl Fn(VarId) -> State) -> usize {
+        let parents = &self[variable].parents;
+        match &table.layout {
+            Layout::Dense => {
+                parents.iter().fold(0, |row, &parent| row * self.size(parent) + state_of(parent))
+            }
+            Layout::Patterns(patterns) => patterns
+                .iter()
+                .position(|pattern| {
+                    pattern.iter().all(|(at, states)| states.contains(state_of(parents[*at])))
+                })
+                .expect("checked to be complete"),
+        }
+    }
+
+    /// The state of a function variable whose expression has this value, if it has one.
+    pub fn state_of_value(&self, variable: VarId, value: i64) -> Option<State> {
+        let domain = &self[variable].domain;
+        let Some(integers) = domain.integers() else { return domain.truth(value != 0) };
+        let in_range = value.checked_sub(integers[0]).and_then(|offset| usize::try_from(offset).ok());
+        in_range
+            .filter(|&state| integers.get(state) == Some(&value))
+            .or_else(|| domain.find(&value.to_string()))
+    }
+
+    /// Fills `chances`, one per state, with `variable`'s distribution where each parent is in `state_of(parent)`.
+    pub fn distribution(&self, variable: VarId, state_of: &impl Fn(VarId) -> State, chances: &mut [f64]) {
+        let size = chances.len();
+        match &self[variable].definition {
+            Definition::Table(table) => {
+                chances
+                    .copy_from_slice(&table.values[self.row_of(variable, table, state_of) * size..][..size]);
+            }
+            Definition::Function(expr) => {
+                let state = self.state_of_value(variable, expr.evaluate(self, state_of));
+                chances.fill(0.0);
+                chances[state.expect("checked to stay among the states")] = 1.0;
+            }
+            Definition::Gate(gate) => {
+                chances.fill(0.0);
+                chances[gate.rank(0, size)] = 1.0;
+                for cause in &gate.causes {
+                    if cause.when.as_ref().is_none_or(|(parent, states)| states.contains(state_of(*parent))) {
+                        gate.absorb(chances, &cause.distribution);
+                    }
+                }
+            }
+        }
+    }
+
+    /// `variable`'s full table in [`Layout::Dense`] order. The caller checks first that it is small enough.
+    pub fn expand(&self, variable: VarId) -> Vec<f64> {
+        let (parents, size) = (&self[variable].parents, self.size(variable));
+        if let Definition::Table(Table { values, layout: Layout::Dense, .. }) = &self[variable].definition {
+            return values.clone();
+        }
+        let mut values = vec![0.0; self.combinations(parents) as usize * size];
+        for (row, chances) in values.chunks_exact_mut(size).enumerate() {
+            let states = self.states_at(parents, row);
+            let state_of =
+                |parent| states[parents.iter().position(|&other| other == parent).expect("a parent")];
+            self.distribution(variable, &state_of, chances);
+        }
+        values
+    }
+
+    /// The rows of numbers that were written for `variable`: a table's rows, or a gate's causes.
+    pub fn written_rows(&self, variable: VarId) -> Vec<&[f64]> {
+        match &self[variable].definition {
+            Definition::Table(table) => table.values.chunks_exact(self.size(variable)).collect(),
+            Definition::Function(_) => Vec::new(),
+            Definition::Gate(gate) => gate.causes.iter().map(|cause| cause.distribution.as_slice()).collect(),
+        }
+    }
+}

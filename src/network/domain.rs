@@ -1,0 +1,90 @@
+//! The states of a variable.
+
+use std::sync::OnceLock;
+
+use rustc_hash::FxHashMap;
+
+/// A state, by its position in its [`Domain`].
+pub type State = usize;
+
+/// Some of a domain's states. Its length is the domain's.
+pub type StateSet = fixedbitset::FixedBitSet;
+
+/// Up to this many states, scanning them beats hashing.
+const SCANNED_STATES: usize = 12;
+
+/// An ordered list of distinct state names, shared by the variables of one type.
+#[derive(Debug)]
+pub struct Domain {
+    type_name: Option<String>,
+    names: Vec<String>,
+    by_name: OnceLock<FxHashMap<String, State>>,
+    integers: OnceLock<Option<Vec<i64>>>,
+}
+
+impl Domain {
+    /// `names` is not empty and has no repeats. `type_name` is the `type` that declared it, if any.
+    pub fn new(names: Vec<String>, type_name: Option<String>) -> Self {
+        Self { type_name, names, by_name: OnceLock::new(), integers: OnceLock::new() }
+    }
+
+    /// The type `bool`.
+    pub fn boolean() -> Self {
+        Self::new(vec!["true".into(), "false".into()], None)
+    }
+
+    /// The name of the `type` that declared it.
+    pub fn type_name(&self) -> Option<&str> {
+        self.type_name.as_deref()
+    }
+
+    /// The number of states.
+    #[expect(clippy::len_without_is_empty, reason = "a domain is never empty")]
+    pub fn len(&self) -> usize {
+        self.names.len()
+    }
+
+    /// The states' names, in order and without quotes.
+    pub fn names(&self) -> &[String] {
+        &self.names
+    }
+
+    /// The state of exactly this name.
+    pub fn find(&self, name: &str) -> Option<State> {
+        if self.len() <= SCANNED_STATES {
+            return self.names.iter().position(|candidate| candidate == name);
+        }
+        self.by_name.get_or_init(|| self.names.iter().cloned().zip(0..).collect()).get(name).copied()
+    }
+
+    /// Whether this is `bool` itself: `true`, then `false`.
+    pub fn is_bool(&self) -> bool {
+        self.names == ["true", "false"]
+    }
+
+    /// The state that stands for `value`, if the two states are true and false in any order and letter case.
+    pub fn truth(&self, value: bool) -> Option<State> {
+        let [first, second] = self.names.as_slice() else { return None };
+        let spell =
+            |yes: &str, no: &str| yes.eq_ignore_ascii_case("true") && no.eq_ignore_ascii_case("false");
+        if spell(first, second) {
+            Some(usize::from(!value))
+        } else {
+            spell(second, first).then_some(usize::from(value))
+        }
+    }
+
+    /// Each state's value, if every name is an integer as the language spells one.
+    pub fn integers(&self) -> Option<&[i64]> {
+        self.integers
+            .get_or_init(|| self.names.iter().map(|name| super::name::integer(name)).collect())
+            .as_deref()
+    }
+
+    /// The set of some of these states.
+    pub fn set_of(&self, states: impl IntoIterator<Item = State>) -> StateSet {
+        let mut set = StateSet::with_capacity(self.len());
+        set.extend(states);
+        set
+    }
+}

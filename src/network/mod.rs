@@ -1,0 +1,122 @@
+//! The validated model: variables, their local distributions and the graph.
+//!
+//! A [`Network`] that exists is valid, because only the checker builds one.
+
+mod definition;
+mod domain;
+mod expr;
+pub mod graph;
+pub mod name;
+
+use std::ops::Index;
+use std::sync::{Arc, OnceLock};
+
+use rustc_hash::FxHashMap;
+
+pub use definition::{Cause, Definition, Gate, Layout, Pattern, Strongest, Table};
+pub use domain::{Domain, State, StateSet};
+pub use expr::{Comparison, Expr, Fold};
+
+use crate::diagnostic::Span;
+
+/// A variable, by its position in declaration order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct VarId(u32);
+
+impl VarId {
+    /// The variable declared at this position.
+    pub fn new(index: usize) -> Self {
+        Self(index as u32)
+    }
+
+    /// Its position in declaration order.
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// A variable as it was declared.
+#[derive(Clone, Debug)]
+pub struct Variable {
+    /// In NFC and without quotes. A member of a family is `Rain[2]` or `Cell[1, 2]`.
+    pub name: String,
+    /// The comment above it, or another tool's label.
+    pub description: Option<String>,
+    /// Its states.
+    pub domain: Arc<Domain>,
+    /// Distinct; in order of first mention for a function or a gate.
+    pub parents: Vec<VarId>,
+    /// How it depends on them.
+    pub definition: Definition,
+    /// Its name in the declaration.
+    pub span: Span,
+}
+
+/// An acyclic graph of variables, each with a complete distribution given its parents.
+#[derive(Debug, Default)]
+pub struct Network {
+    variables: Vec<Variable>,
+    by_name: OnceLock<FxHashMap<String, VarId>>,
+    children: OnceLock<Vec<Vec<VarId>>>,
+    order: OnceLock<Vec<VarId>>,
+}
+
+impl Network {
+    /// The caller has checked that names are distinct, arcs acyclic and definitions complete.
+    pub(crate) fn new(variables: Vec<Variable>) -> Self {
+        Self { variables, ..Self::default() }
+    }
+
+    /// The number of variables.
+    pub fn len(&self) -> usize {
+        self.variables.len()
+    }
+
+    /// Whether it has no variables.
+    pub fn is_empty(&self) -> bool {
+        self.variables.is_empty()
+    }
+
+    /// Every variable's id, in declaration order.
+    pub fn ids(&self) -> impl DoubleEndedIterator<Item = VarId> + ExactSizeIterator + Clone + use<> {
+        (0..self.len()).map(VarId::new)
+    }
+
+    /// Every variable, in declaration order.
+    pub fn variables(&self) -> &[Variable] {
+        &self.variables
+    }
+
+    /// The variable of this name.
+    pub fn find(&self, name: &str) -> Option<VarId> {
+        let by_name = self.by_name.get_or_init(|| self.ids().map(|id| (self[id].name.clone(), id)).collect());
+        by_name.get(name).copied()
+    }
+
+    /// The number of states of a variable.
+    pub fn size(&self, variable: VarId) -> usize {
+        self[variable].domain.len()
+    }
+
+    /// The number of joint states of some variables, which may be far beyond any integer type.
+    pub fn combinations(&self, variables: &[VarId]) -> f64 {
+        variables.iter().map(|&variable| self.size(variable) as f64).product()
+    }
+
+    /// The states at `index` in a table over `variables`, the last variable fastest.
+    pub fn states_at(&self, variables: &[VarId], mut index: usize) -> Vec<State> {
+        let mut states = vec![0; variables.len()];
+        for (state, &variable) in states.iter_mut().zip(variables).rev() {
+            (*state, index) = (index % self.size(variable), index / self.size(variable));
+        }
+        states
+    }
+}
+
+impl Index<VarId> for Network {
+    type Output = Variable;
+
+    fn index(&self, variable: VarId) -> &Variable {
+        &self.variables[variable.index()]
+    }
+}

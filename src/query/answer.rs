@@ -1,0 +1,121 @@
+//! Answers, as data. How they are printed is not decided here.
+
+use crate::network::{State, VarId};
+use crate::wide::Wide;
+
+/// The answer to a question.
+#[derive(Clone, Debug)]
+pub struct Answer {
+    /// The question, with all the evidence that it used.
+    pub heading: String,
+    /// What was found.
+    pub body: Body,
+    /// Present if, and only if, the numbers are approximate.
+    pub sampling: Option<Sampling>,
+}
+
+/// How an approximate answer was drawn.
+#[derive(Clone, Copy, Debug)]
+pub struct Sampling {
+    /// Samples drawn.
+    pub samples: usize,
+    /// How many independent samples they are worth.
+    pub effective_samples: f64,
+}
+
+/// A probability, exact or estimated.
+#[derive(Clone, Copy, Debug)]
+pub struct Chance {
+    /// Its value.
+    pub p: Wide,
+    /// `None` if it is exact.
+    pub standard_error: Option<f64>,
+}
+
+/// The kinds of answer.
+#[derive(Clone, Debug)]
+pub enum Body {
+    /// One probability.
+    Probability(Chance),
+    /// The result of arithmetic.
+    Number {
+        /// Finite.
+        value: f64,
+        /// `None` if it is exact.
+        standard_error: Option<f64>,
+    },
+    /// A joint or conditional table.
+    Table(ProbabilityTable),
+    /// Each variable's own posterior.
+    Marginals {
+        /// Each variable with one chance per state.
+        posteriors: Vec<(VarId, Vec<Chance>)>,
+        /// The probability of the evidence.
+        evidence: Wide,
+    },
+    /// A most probable joint state.
+    Assignment {
+        /// The state of each variable.
+        states: Vec<(VarId, State)>,
+        /// Its probability given the evidence.
+        p: Wide,
+    },
+    /// d-separation, and why.
+    Independence(super::Independence),
+    /// A Markov blanket. No variable is in two of the lists.
+    Blanket {
+        /// The variable's parents.
+        parents: Vec<VarId>,
+        /// Its children.
+        children: Vec<VarId>,
+        /// Its children's other parents.
+        spouses: Vec<VarId>,
+    },
+    /// What to observe next.
+    Information {
+        /// The target's entropy given the evidence, in bits: the most that anything can tell.
+        entropy: f64,
+        /// Variables with their mutual information in bits, most first.
+        ranking: Vec<(VarId, f64)>,
+    },
+    /// Which of the model's numbers matter.
+    Sensitivity {
+        /// The probability in question.
+        p: Wide,
+        /// Largest derivative first.
+        ranking: Vec<Influence>,
+    },
+    /// A calculation, step by step.
+    Explanation(Box<super::Explanation>),
+    /// The verdict of an `assert`.
+    Assertion {
+        /// Whether it holds.
+        holds: bool,
+    },
+}
+
+/// `P(variables | given)`.
+#[derive(Clone, Debug)]
+pub struct ProbabilityTable {
+    /// Left of the bar.
+    pub variables: Vec<VarId>,
+    /// Right of the bar.
+    pub given: Vec<VarId>,
+    /// Over `given`, then `variables`, the last fastest. `None` where the condition is impossible.
+    pub cells: Vec<Option<Chance>>,
+}
+
+/// One number of the model, and an answer's derivative in it.
+#[derive(Clone, Copy, Debug)]
+pub struct Influence {
+    /// Whose definition holds the number.
+    pub variable: VarId,
+    /// Which of its [`written_rows`](crate::network::Network::written_rows).
+    pub row: usize,
+    /// Which entry of that row.
+    pub state: State,
+    /// The number.
+    pub value: f64,
+    /// The derivative, with the rest of the row scaled to keep its sum.
+    pub derivative: f64,
+}

@@ -1,0 +1,185 @@
+//! Checked statements and questions: what the checker produces and the queries answer.
+//!
+//! Names are resolved and loops unrolled, so nothing here refers to syntax.
+
+mod heading;
+
+use crate::diagnostic::Span;
+use crate::network::{Comparison, Expr, State, VarId};
+
+/// Something that is done against the whole network.
+#[derive(Clone, Debug)]
+pub struct Statement {
+    /// What to do.
+    pub action: Action,
+    /// The whole statement.
+    pub span: Span,
+    /// The values of the loops around it, as in `t = 3`, for diagnostics to name.
+    pub loop_values: Option<String>,
+}
+
+/// The kinds of statement.
+#[derive(Clone, Debug)]
+pub enum Action {
+    /// Print an answer.
+    Query(Question),
+    /// Work a probability step by step.
+    Explain(Probability),
+    /// Test the model.
+    Assert(Assertion),
+    /// Add evidence for every later question.
+    Observe(Vec<Finding>),
+    /// Drop every finding that mentions one of these variables, or all findings if there are none.
+    Retract(Vec<VarId>),
+}
+
+/// One item of evidence, or one event whose probability is asked.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Finding {
+    /// What it says.
+    pub claim: Claim,
+    /// As it would be typed outside any loop, on one line.
+    pub text: String,
+    /// Where it was written.
+    pub span: Span,
+}
+
+/// What a [`Finding`] says.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Claim {
+    /// `X = s`.
+    Is(VarId, State),
+    /// Any other event.
+    Event(Expr),
+    /// Soft evidence: how likely the report is under each state. Not negative, and not all zero.
+    Likelihood(VarId, Vec<f64>),
+    /// `do(X = s)`.
+    Do(VarId, State),
+}
+
+impl Claim {
+    /// The variables that it mentions.
+    pub fn variables(&self) -> Vec<VarId> {
+        match self {
+            Self::Is(variable, _) | Self::Likelihood(variable, _) | Self::Do(variable, _) => vec![*variable],
+            Self::Event(event) => event.variables(),
+        }
+    }
+}
+
+/// `P(variables, events | given, evidence)`.
+#[derive(Clone, Debug, Default)]
+pub struct Probability {
+    /// Tabulated, left of the bar. No variable is tabulated twice.
+    pub variables: Vec<VarId>,
+    /// Left of the bar: only [`Claim::Is`] and [`Claim::Event`].
+    pub events: Vec<Finding>,
+    /// Tabulated, right of the bar.
+    pub given: Vec<VarId>,
+    /// Right of the bar.
+    pub evidence: Vec<Finding>,
+    /// The left of the bar as it would be typed outside any loop.
+    pub subject: String,
+}
+
+/// Arithmetic over single probabilities.
+#[derive(Clone, Debug)]
+pub enum Formula {
+    /// A constant, and how it was typed.
+    Number(f64, String),
+    /// A probability that tabulates nothing.
+    Probability(Probability),
+    /// `-x`
+    Negative(Box<Formula>),
+    /// `exp(x)`
+    Exp(Box<Formula>),
+    /// `ln(x)`
+    Ln(Box<Formula>),
+    /// Two operands and their operator.
+    Binary(Operator, Box<Formula>, Box<Formula>),
+}
+
+/// The operators of a [`Formula`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Operator {
+    /// `+`
+    Add,
+    /// `-`
+    Subtract,
+    /// `*`
+    Multiply,
+    /// `/`
+    Divide,
+    /// `^`
+    Power,
+}
+
+/// `independent(left, right | given)`. The three sets share no variable.
+#[derive(Clone, Debug)]
+pub struct Separation {
+    /// One side; not empty.
+    pub left: Vec<VarId>,
+    /// The other side; not empty.
+    pub right: Vec<VarId>,
+    /// What is taken as observed.
+    pub given: Vec<VarId>,
+}
+
+/// Everything that `query` can ask. Lists of variables have no repeats.
+#[derive(Clone, Debug)]
+pub enum Question {
+    /// One probability or a table of them.
+    Probability(Probability),
+    /// Arithmetic.
+    Number(Formula),
+    /// Each variable's own posterior.
+    Marginals {
+        /// `None` for `*`.
+        targets: Option<Vec<VarId>>,
+        /// Right of the bar.
+        evidence: Vec<Finding>,
+    },
+    /// The most probable joint state.
+    MostProbable {
+        /// The variables of `map`, or `None` for `mpe`.
+        targets: Option<Vec<VarId>>,
+        /// What is known.
+        evidence: Vec<Finding>,
+    },
+    /// d-separation.
+    Independent(Separation),
+    /// The Markov blanket.
+    Blanket(VarId),
+    /// The other variables by mutual information with one.
+    Information {
+        /// The variable of interest.
+        target: VarId,
+        /// Right of the bar.
+        evidence: Vec<Finding>,
+    },
+    /// The model's numbers by their effect on a probability that tabulates nothing.
+    Sensitivity(Probability),
+}
+
+/// What `assert` can test.
+#[derive(Clone, Debug)]
+pub enum Assertion {
+    /// A comparison of two numbers.
+    Compare {
+        /// The left side.
+        left: Formula,
+        /// How the sides must compare.
+        comparison: Comparison,
+        /// The right side.
+        right: Formula,
+        /// The absolute tolerance of `=` or `!=`, and how it was typed; without it, a relative 1e-9.
+        within: Option<(f64, String)>,
+    },
+    /// `independent(...)` or `not independent(...)`.
+    Independent {
+        /// The sets.
+        separation: Separation,
+        /// False after `not`.
+        expected: bool,
+    },
+}

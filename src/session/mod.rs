@@ -1,0 +1,1 @@
+//! One API for every front end: declare, observe, ask.

@@ -1,0 +1,17 @@
+//! Every integration test, in one program so that it links once.
+
+mod cases;
+mod cli;
+mod common;
+mod diagnostics;
+mod draw;
+mod examples;
+mod formats;
+mod formatter;
+mod language;
+mod large_models;
+mod lsp;
+mod networks;
+mod properties;
+mod queries;
+mod repl;
