@@ -32,6 +32,13 @@ pub struct Chance {
     pub standard_error: Option<f64>,
 }
 
+impl Chance {
+    /// The exact share that `part` is of `whole`, which rounding must not lift above 1.
+    pub(super) fn share(part: Wide, whole: Wide) -> Self {
+        Self { p: if part < whole { part / whole } else { Wide::ONE }, standard_error: None }
+    }
+}
+
 /// The kinds of answer.
 #[derive(Clone, Debug)]
 pub enum Body {

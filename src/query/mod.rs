@@ -1,19 +1,32 @@
 //! One file per kind of question, each a thin layer over exact inference.
 
 mod answer;
+mod arithmetic;
+mod assertion;
+mod blanket;
+mod conflict;
+mod independence;
+mod inference;
+mod information;
+mod marginals;
+mod most_probable;
+mod probability;
+mod refusal;
+mod sensitivity;
+mod signed;
+mod textbook;
 
 use std::sync::Arc;
 
 pub use answer::{Answer, Body, Chance, Influence, ProbabilityTable, Sampling};
+pub use independence::{Block, Connection, Independence, Passage, spell_trail};
 
 use crate::diagnostic::{Diagnostic, Span};
 use crate::exact::{Budget, Exact, Refusal};
 use crate::network::Network;
-use crate::question::{Assertion, Finding, Probability, Question};
-
-/// d-separation, and why.
-#[derive(Clone, Debug)]
-pub struct Independence;
+use crate::question::{Assertion, Claim, Finding, Probability, Question};
+use inference::{Inference, Stop};
+use textbook::{Elimination, Enumeration};
 
 /// A calculation, step by step.
 #[derive(Clone, Debug)]
@@ -57,12 +70,13 @@ impl Default for Settings {
 #[derive(Debug)]
 pub struct Solver {
     exact: Exact,
+    settings: Settings,
 }
 
 impl Solver {
     /// Does no work yet.
     pub fn new(network: Arc<Network>, settings: Settings) -> Self {
-        Self { exact: Exact::new(network, settings.budget) }
+        Self { exact: Exact::new(network, settings.budget.clone()), settings }
     }
 
     /// The exact computations, for scoring and sampling cases.
@@ -73,40 +87,125 @@ impl Solver {
     /// Answers a question.
     pub fn answer(
         &self,
-        _question: &Question,
-        _observed: &[Finding],
-        _span: Span,
+        question: &Question,
+        observed: &[Finding],
+        span: Span,
     ) -> Result<Answer, Diagnostic> {
-        todo!()
+        let mut inquiry = self.inquiry(observed, span);
+        let network = inquiry.network;
+        let body = match question {
+            Question::Probability(asked) => inquiry.probability(asked)?,
+            Question::Number(formula) => inquiry.number(formula)?,
+            Question::Marginals { targets, evidence } => inquiry.marginals(targets.as_deref(), evidence)?,
+            Question::MostProbable { targets, evidence } => {
+                inquiry.most_probable(targets.as_deref(), evidence)?
+            }
+            Question::Independent(sets) => Body::Independence(Independence::of(network, sets)),
+            Question::Blanket(variable) => blanket::of(network, *variable),
+            Question::Information { target, evidence } => inquiry.information(*target, evidence)?,
+            Question::Sensitivity(asked) => inquiry.sensitivity(asked)?,
+        };
+        Ok(inquiry.conclude(question.heading(network, observed), body))
     }
 
     /// Works a probability step by step.
     pub fn explain(
         &self,
-        _asked: &Probability,
-        _observed: &[Finding],
-        _span: Span,
+        asked: &Probability,
+        observed: &[Finding],
+        span: Span,
     ) -> Result<Answer, Diagnostic> {
-        todo!()
+        let mut inquiry = self.inquiry(observed, span);
+        let body = inquiry.probability(asked)?;
+        Ok(inquiry.conclude(asked.heading(inquiry.network, observed), body))
     }
 
     /// Tests an assertion. If it does not hold, the diagnostic beside the answer shows the actual value.
     pub fn test(
         &self,
-        _assertion: &Assertion,
-        _observed: &[Finding],
-        _span: Span,
+        assertion: &Assertion,
+        observed: &[Finding],
+        span: Span,
     ) -> Result<(Answer, Option<Diagnostic>), Diagnostic> {
-        todo!()
+        let mut inquiry = self.inquiry(observed, span);
+        let failure = inquiry.test(assertion)?;
+        let body = Body::Assertion { holds: failure.is_none() };
+        Ok((inquiry.conclude(assertion.heading(inquiry.network, observed), body), failure))
     }
 
     /// Fails, naming a minimal set of findings that conflict, if the findings are impossible.
-    pub fn require_possible(&self, _findings: &[Finding], _span: Span) -> Result<(), Diagnostic> {
-        todo!()
+    /// Findings too costly to test pass: more of them may bring the cost down, and every answer tests them again.
+    pub fn require_possible(&self, findings: &[Finding], span: Span) -> Result<(), Diagnostic> {
+        let inquiry = self.inquiry(findings, span);
+        let evidence = inquiry.evidence(&[]);
+        match self.exact.weight(&claims(&evidence)) {
+            Ok(weight) if weight.is_zero() => Err(inquiry.impossible(&evidence)),
+            Err(stop @ Stop::Refused(Refusal::Interrupted)) => Err(inquiry.stopped(&stop)),
+            _ => Ok(()),
+        }
     }
 
     /// Puts a refusal into words.
-    pub fn refused(&self, _refusal: &Refusal, _span: Span) -> Diagnostic {
-        todo!()
+    pub fn refused(&self, refusal: &Refusal, span: Span) -> Diagnostic {
+        refusal::of_engine(self.exact.network(), refusal, span)
     }
+
+    fn inquiry<'a>(&'a self, observed: &'a [Finding], span: Span) -> Inquiry<'a> {
+        Inquiry {
+            network: self.exact.network(),
+            exact: &self.exact,
+            settings: &self.settings,
+            method: self.settings.method,
+            observed,
+            span,
+            runs: Vec::new(),
+        }
+    }
+}
+
+/// One statement while it is being answered. Each kind of question adds its methods in its own file.
+struct Inquiry<'a> {
+    network: &'a Network,
+    exact: &'a Exact,
+    settings: &'a Settings,
+    method: Method,
+    observed: &'a [Finding],
+    span: Span,
+    /// Each run of the sampler that the answer rests on.
+    runs: Vec<Sampling>,
+}
+
+impl<'a> Inquiry<'a> {
+    /// The question's own findings, then those of `observe`.
+    fn evidence<'b>(&self, own: &'b [Finding]) -> Vec<&'b Finding>
+    where
+        'a: 'b,
+    {
+        own.iter().chain(self.observed).collect()
+    }
+
+    /// Runs a computation by the chosen exact method. What sampling cannot answer goes to the engine.
+    fn try_exactly<T>(&self, compute: impl FnOnce(&dyn Inference) -> Result<T, Stop>) -> Result<T, Stop> {
+        let (network, monitor) = (self.network, &self.settings.budget.monitor);
+        match self.method {
+            Method::Auto | Method::Sample => compute(self.exact),
+            Method::Enumerate => compute(&Enumeration { network, monitor }),
+            Method::Eliminate => compute(&Elimination { network, monitor }),
+        }
+    }
+
+    /// As [`Self::try_exactly`], with a failure put into words.
+    fn exactly<T>(&self, compute: impl FnOnce(&dyn Inference) -> Result<T, Stop>) -> Result<T, Diagnostic> {
+        self.try_exactly(compute).map_err(|stop| self.stopped(&stop))
+    }
+
+    /// An answer that rests on several runs of the sampler is as good as the worst.
+    fn conclude(&self, heading: String, body: Body) -> Answer {
+        let worst = self.runs.iter().min_by(|a, b| a.effective_samples.total_cmp(&b.effective_samples));
+        Answer { heading, body, sampling: worst.copied() }
+    }
+}
+
+fn claims<'a>(findings: &[&'a Finding]) -> Vec<&'a Claim> {
+    findings.iter().map(|finding| &finding.claim).collect()
 }

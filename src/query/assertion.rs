@@ -1,0 +1,115 @@
+//! `assert`: the tests that a model carries.
+
+use super::arithmetic::Value;
+use super::signed::Signed;
+use super::{Independence, Inquiry, independence};
+use crate::diagnostic::Diagnostic;
+use crate::diagnostic::words::listed;
+use crate::network::name::spell_variable;
+use crate::network::{Comparison, VarId};
+use crate::question::{Assertion, Formula, Separation};
+use crate::wide::Wide;
+
+/// Without `within`, numbers this close as a share of the larger are equal.
+const RELATIVE_TOLERANCE: f64 = 1e-9;
+
+/// Estimates within this many standard errors of each other cannot be told apart, and count as equal.
+const STANDARD_ERRORS: f64 = 4.0;
+
+impl Inquiry<'_> {
+    /// What is wrong, if the assertion does not hold.
+    pub(super) fn test(&mut self, assertion: &Assertion) -> Result<Option<Diagnostic>, Diagnostic> {
+        match assertion {
+            Assertion::Compare { left, comparison, right, within } => {
+                let sides = [(left, self.evaluate(left)?), (right, self.evaluate(right)?)];
+                Ok(self.compare(assertion, sides, *comparison, within.as_ref().map(|(within, _)| *within)))
+            }
+            Assertion::Independent { separation, expected } => {
+                let found = Independence::of(self.network, separation);
+                Ok((found.holds() != *expected).then(|| self.wrong_graph(assertion, separation, &found)))
+            }
+        }
+    }
+
+    fn compare(
+        &self,
+        assertion: &Assertion,
+        sides: [(&Formula, Value); 2],
+        comparison: Comparison,
+        within: Option<f64>,
+    ) -> Option<Diagnostic> {
+        let [(_, left), (_, right)] = sides;
+        let gap = Value { number: left.number - right.number, variance: left.variance + right.variance };
+        let larger =
+            if left.number.magnitude < right.number.magnitude { right } else { left }.number.magnitude;
+        let tolerance = match (within, comparison) {
+            // 0.3 is within 0.1 of 0.4, though the nearest f64s are not.
+            (Some(within), _) => Wide::from(within) + larger * f64::EPSILON.into(),
+            (None, Comparison::Equal | Comparison::NotEqual) => larger * RELATIVE_TOLERANCE.into(),
+            (None, _) => Wide::ZERO,
+        };
+        let is_level = gap.number.magnitude <= tolerance + gap.standard_error() * STANDARD_ERRORS.into();
+        let order = match gap.number.is_negative {
+            _ if is_level => 0,
+            true => -1,
+            false => 1,
+        };
+        if comparison.holds(order, 0) {
+            return None;
+        }
+
+        // Enough digits to show where the sides part.
+        let share = if gap.number.is_zero() { 1.0 } else { (gap.number.magnitude / larger).to_f64() };
+        let digits = (2.0 - share.log10()).clamp(6.0, 16.0) as usize;
+        let values: Vec<String> = sides
+            .into_iter()
+            .filter(|(side, _)| !matches!(side, Formula::Number(..)))
+            .map(|(side, value)| self.state_value(side, value, digits))
+            .collect();
+        let failure = self.failed(assertion, values.join(" and "));
+        let distance = Signed::from(gap.number.magnitude);
+        Some(match comparison {
+            Comparison::Equal if within.is_none() && share < 0.01 => {
+                let enough = Signed::from(next_power_of_ten(distance.magnitude));
+                failure
+                    .note(format!("the sides differ by {distance:.2}, and `=` alone allows a relative 1e-9"))
+                    .hint(format!("if the number is rounded, add `within {enough}`"))
+            }
+            Comparison::Equal => failure.note(format!("the sides differ by {distance:.2}")),
+            _ if is_level && !gap.variance.is_zero() => failure
+                .note("the samples cannot tell the sides apart")
+                .hint("draw more with `--samples`, or leave out `--method sample`"),
+            _ => failure,
+        })
+    }
+
+    fn wrong_graph(&self, assertion: &Assertion, sets: &Separation, found: &Independence) -> Diagnostic {
+        let name = |variable: VarId| spell_variable(&self.network[variable].name);
+        let reason = match found {
+            Independence::Open { trail, .. } => {
+                format!("this trail is open: {}", independence::spell_trail(self.network, trail))
+            }
+            Independence::Blocked(blocks) if blocks.is_empty() => "no trail joins them".into(),
+            Independence::Blocked(blocks) => {
+                let places = listed(blocks.iter().map(|block| name(block.passage.variable)), "and");
+                format!("every trail is blocked; the way ends at {places}")
+            }
+        };
+        self.failed(assertion, reason)
+            .hint(format!("`query {}` gives the reasons", sets.heading(self.network)))
+    }
+
+    fn failed(&self, assertion: &Assertion, actual: String) -> Diagnostic {
+        let text = super::refusal::clipped(&assertion.heading(self.network, self.observed));
+        let message = if actual.is_empty() {
+            format!("`{text}` does not hold")
+        } else {
+            format!("assertion failed: {actual}")
+        };
+        Diagnostic::error("assertion-failed", message).label(self.span, "this does not hold")
+    }
+}
+
+fn next_power_of_ten(number: Wide) -> f64 {
+    10f64.powf((number.ln() / std::f64::consts::LN_10).ceil())
+}

@@ -1,0 +1,26 @@
+//! `mpe` and `map`: the most probable joint state of all variables, or of some.
+
+use super::{Body, Chance, Inquiry, claims};
+use crate::diagnostic::Diagnostic;
+use crate::network::VarId;
+use crate::question::Finding;
+
+impl Inquiry<'_> {
+    pub(super) fn most_probable(
+        &self,
+        targets: Option<&[VarId]>,
+        own: &[Finding],
+    ) -> Result<Body, Diagnostic> {
+        let targets = targets.map_or_else(|| self.network.ids().collect(), <[VarId]>::to_vec);
+        let evidence = self.evidence(own);
+        let claims = claims(&evidence);
+        let (states, weight) = self
+            .exactly(|method| method.maximise(&targets, &claims))?
+            .ok_or_else(|| self.impossible(&evidence))?;
+        let total = self.exactly(|method| method.weight(&claims))?;
+        Ok(Body::Assignment {
+            states: targets.into_iter().zip(states).collect(),
+            p: Chance::share(weight, total).p,
+        })
+    }
+}

@@ -1,0 +1,109 @@
+//! The words for a question that is not answered: what it would take, why, and what to try.
+
+use std::f64::consts::LN_10;
+
+use super::Inquiry;
+use super::inference::Stop;
+use super::signed::Signed;
+use crate::diagnostic::words::{counted, grouped, listed};
+use crate::diagnostic::{Diagnostic, Span};
+use crate::exact::{Cost, Refusal};
+use crate::network::Network;
+use crate::network::name::spell_variable;
+use crate::question::Probability;
+use crate::wide::Wide;
+
+/// Of the variables to blame for a cost, this many are named.
+const MOST_BLAMED: usize = 5;
+
+impl Inquiry<'_> {
+    pub(super) fn stopped(&self, stop: &Stop) -> Diagnostic {
+        match stop {
+            Stop::Refused(refusal) => of_engine(self.network, refusal, self.span),
+            Stop::TooLarge { method, needed, limit, unit } => {
+                let (needed, limit) = (amount(*needed), amount(*limit));
+                Diagnostic::error(
+                    "too-large-for-method",
+                    format!("this is too large for `--method {method}`"),
+                )
+                .label(self.span, format!("needs at least {needed} {unit}"))
+                .note(format!("the method is meant for small models, and stops at {limit}"))
+                .hint("leave out `--method`: the default is exact too, and goes much further")
+            }
+        }
+    }
+
+    pub(super) fn table_too_large(&self, asked: &Probability, limit: f64) -> Diagnostic {
+        let tabulated = [&asked.given[..], &asked.variables].concat();
+        let (variables, size) = (counted(tabulated.len(), "variable"), self.network.combinations(&tabulated));
+        let size = if size.is_finite() {
+            amount(size)
+        } else {
+            let size: Wide =
+                tabulated.iter().map(|&variable| Wide::from(self.network.size(variable) as f64)).product();
+            format!("1e{:.0}", size.ln() / LN_10)
+        };
+        Diagnostic::error("answer-too-large", format!("a table over {variables} would have {size} rows"))
+            .label(self.span, format!("an answer holds at most {}", amount(limit)))
+            .hint("`marginals(...)` gives each variable's own posterior, and `map(...)` their most probable joint state")
+    }
+}
+
+pub(super) fn of_engine(network: &Network, refusal: &Refusal, span: Span) -> Diagnostic {
+    match refusal {
+        Refusal::Interrupted => {
+            Diagnostic::error("interrupted", "stopped before the answer was ready").label(span, "")
+        }
+        Refusal::TooCostly(cost) => too_costly(network, cost, span),
+    }
+}
+
+fn too_costly(network: &Network, cost: &Cost, span: Span) -> Diagnostic {
+    let mut diagnostic =
+        Diagnostic::error("too-costly", format!("an exact answer would take {}", duration(cost.seconds)))
+            .label(span, "")
+            .note(format!(
+                "the best plan found needs {} operations, and its largest table has {} entries",
+                amount(cost.operations),
+                amount(cost.largest_table)
+            ));
+    if !cost.blame.is_empty() {
+        let names =
+            cost.blame.iter().take(MOST_BLAMED).map(|&variable| spell_variable(&network[variable].name));
+        diagnostic = diagnostic.hint(format!(
+            "that table ties {} together; observing some, such as {}, cuts the cost",
+            counted(cost.blame.len(), "variable"),
+            listed(names, "or")
+        ));
+    }
+    diagnostic.hint("`--method sample` estimates `P(...)` and `marginals(...)`, with standard errors")
+}
+
+/// A count: in full while that is easy to read.
+fn amount(count: f64) -> String {
+    match count {
+        ..1e10 => grouped(count as u128),
+        ..f64::INFINITY => format!("{:.2}", Signed::from(count)),
+        _ => "1e308".into(),
+    }
+}
+
+fn duration(seconds: f64) -> String {
+    const UNITS: [(&str, f64); 4] =
+        [("year", 31_557_600.0), ("day", 86_400.0), ("hour", 3600.0), ("minute", 60.0)];
+    let (unit, length) =
+        UNITS.into_iter().find(|(_, length)| seconds >= 2.0 * length).unwrap_or(("second", 1.0));
+    match (seconds / length).round() {
+        count @ ..1e6 => format!("about {}", counted(count as usize, unit)),
+        _ => "more than a million years".into(),
+    }
+}
+
+/// Text of the model, short enough for a message: evidence may run to 100,000 findings.
+pub(super) fn clipped(text: &str) -> String {
+    const MOST_CHARACTERS: usize = 100;
+    match text.char_indices().nth(MOST_CHARACTERS) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.into(),
+    }
+}
