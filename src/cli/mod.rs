@@ -1,6 +1,76 @@
-//! The command line.
+//! The command line: reads the arguments, picks the command and sets the exit status.
+
+mod app;
+mod arguments;
+mod draw;
+mod models;
+
+use std::io::{ErrorKind, Write};
+use std::path::Path;
+use std::process::ExitCode;
+
+use app::{App, Failure, Outcome};
+use arguments::{Arguments, Command};
+use clap::{CommandFactory, Parser};
+
+use crate::diagnostic::Diagnostic;
+use crate::session::files;
+
+/// A model, query, assertion or case is at fault.
+const BAD_INPUT: u8 = 1;
+/// The usage is wrong, or a file cannot be opened.
+const BAD_USAGE: u8 = 2;
 
 /// Runs the program.
-pub fn run() -> std::process::ExitCode {
-    todo!()
+pub fn run() -> ExitCode {
+    let Arguments { model, queries, command, options } = Arguments::parse();
+    if let Some(threads) = options.threads {
+        // Without a pool of that size, rayon makes its own when it is first needed.
+        let _ = rayon::ThreadPoolBuilder::new().num_threads(threads).build_global();
+    }
+    let mut app = App::new(options);
+    let outcome = match (model, command) {
+        (Some(model), None) if queries.is_empty() => models::run(&mut app, &model),
+        (Some(model), None) => models::ask(&mut app, &model, &queries),
+        (None, Some(command)) => dispatch(&mut app, command),
+        (None, None) => todo!(),
+        (Some(_), Some(_)) => Err(app.misuse(
+            Diagnostic::error("usage", "the command goes before the model").hint("as in `bbnc info MODEL`"),
+        )),
+    };
+    let flushed = app.console.flush();
+    let status = match outcome.and(flushed.map_err(Failure::Output)) {
+        Err(Failure::Output(error)) if error.kind() != ErrorKind::BrokenPipe => {
+            app.console.complain(&files::cannot_write(Path::new("standard output"), &error));
+            BAD_USAGE
+        }
+        Err(Failure::Usage) => BAD_USAGE,
+        _ if app.console.has_failed() => BAD_INPUT,
+        _ => 0,
+    };
+    // The system frees a large network at once; dropping it piece by piece takes a while.
+    std::mem::forget(app);
+    ExitCode::from(status)
+}
+
+fn dispatch(app: &mut App, command: Command) -> Outcome {
+    match command {
+        Command::Check { models } => models::check(app, &models),
+        Command::Info { model } => models::info(app, &model),
+        Command::Convert { input, output } => models::convert(app, &input, &output),
+        Command::Draw(arguments) => draw::run(app, &arguments),
+        Command::Fmt { check, files } => models::format(app, &files, check),
+        Command::Lsp { .. } => Ok(crate::lsp::serve()?),
+        Command::Completions { shell } => {
+            // The generator panics if it cannot write, so it never sees a pipe.
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), "bbnc", &mut script);
+            Ok(app.console.out().write_all(&script)?)
+        }
+        Command::Man { folder: None } => {
+            Ok(clap_mangen::Man::new(Arguments::command()).render(app.console.out())?)
+        }
+        Command::Man { folder: Some(folder) } => clap_mangen::generate_to(Arguments::command(), &folder)
+            .map_err(|error| app.misuse(files::cannot_write(&folder, &error))),
+    }
 }

@@ -1,1 +1,231 @@
-//! One API for every front end: declare, observe, ask.
+//! One API for every front end: load, declare, observe, ask. Nothing here prints.
+
+mod evidence;
+pub mod files;
+
+use std::sync::Arc;
+
+use evidence::Evidence;
+pub use files::Disk;
+use itertools::Itertools;
+use unicode_normalization::UnicodeNormalization;
+
+use crate::check::{self, Checked, Loader, Model};
+use crate::diagnostic::words::{listed, nearest};
+use crate::diagnostic::{Diagnostic, FileId, Source, Sources, Span};
+use crate::network::name::quoted;
+use crate::network::{Network, VarId};
+use crate::query::{Answer, Settings, Solver};
+use crate::question::{Action, Finding, Statement};
+
+/// A network, the evidence observed so far, and the texts that they came from. Cheap to clone.
+#[derive(Clone, Debug)]
+pub struct Session {
+    sources: Sources,
+    settings: Settings,
+    state: Snapshot,
+}
+
+/// A session's network and evidence at one moment, to go back to. Cheap to take.
+#[derive(Clone, Debug)]
+pub struct Snapshot {
+    model: Model,
+    solver: Arc<Solver>,
+    evidence: Arc<Evidence>,
+}
+
+impl Snapshot {
+    fn new(model: Model, settings: &Settings) -> Self {
+        let solver = Arc::new(Solver::new(Arc::clone(model.network()), settings.clone()));
+        Self { model, solver, evidence: Arc::default() }
+    }
+}
+
+/// What a sound text leaves to do once its declarations are made.
+#[derive(Debug)]
+pub struct Script {
+    /// For [`Session::run`], in order.
+    pub statements: Vec<Statement>,
+    /// In file order.
+    pub warnings: Vec<Diagnostic>,
+}
+
+/// What a query, an `explain` or an `assert` gave.
+#[derive(Debug)]
+pub enum Reply {
+    /// An answer, or an assertion that holds.
+    Answered(Answer),
+    /// An assertion that does not hold, and the diagnostic with the actual value.
+    Refuted(Answer, Diagnostic),
+    /// No answer.
+    Failed {
+        /// The heading that the answer would have had.
+        heading: String,
+        /// Why there is none.
+        error: Diagnostic,
+    },
+}
+
+impl Reply {
+    /// What went wrong, if anything did.
+    pub fn error(&self) -> Option<&Diagnostic> {
+        match self {
+            Self::Answered(_) => None,
+            Self::Refuted(_, error) | Self::Failed { error, .. } => Some(error),
+        }
+    }
+}
+
+impl Session {
+    /// A session with no variables.
+    pub fn new(settings: Settings) -> Self {
+        Self { sources: Sources::default(), state: Snapshot::new(Model::default(), &settings), settings }
+    }
+
+    /// The network.
+    pub fn network(&self) -> &Arc<Network> {
+        self.state.model.network()
+    }
+
+    /// What answers questions about the network.
+    pub fn solver(&self) -> &Solver {
+        &self.state.solver
+    }
+
+    /// The findings of `observe`, oldest first.
+    pub fn observed(&self) -> &[Finding] {
+        self.state.evidence.findings()
+    }
+
+    /// Every text that the session's diagnostics point into, those that were refused included.
+    pub fn sources(&self) -> &Sources {
+        &self.sources
+    }
+
+    /// The network and evidence as they are now.
+    pub fn snapshot(&self) -> Snapshot {
+        self.state.clone()
+    }
+
+    /// Goes back to a snapshot of this session.
+    pub fn restore(&mut self, snapshot: Snapshot) {
+        self.state = snapshot;
+    }
+
+    /// Starts afresh from a model file, whose `use`s come from `loader`. On an error nothing changes.
+    pub fn load(&mut self, source: Source, loader: &dyn Loader) -> Result<Script, Vec<Diagnostic>> {
+        let file = self.sources.add(source);
+        let (model, mut script) = accept(check::model(&mut self.sources, file, loader))?;
+        script.warnings.extend(files::undecoded_text(&self.sources, file));
+        self.state = Snapshot::new(model, &self.settings);
+        Ok(script)
+    }
+
+    /// Checks a REPL entry or a `-q` argument and makes its declarations, each replacing any of
+    /// the same name. The evidence is kept. On an error nothing changes.
+    pub fn declare(&mut self, name: &str, text: &str) -> Result<Script, Vec<Diagnostic>> {
+        let file = self.add_text(name, text);
+        let (model, script) = accept(check::entry(&mut self.sources, file, &Disk, &self.state.model))?;
+        if Arc::ptr_eq(model.network(), self.network()) {
+            self.state.model = model;
+        } else {
+            let evidence = Arc::new(self.evidence_in(&model)?);
+            self.state = Snapshot { evidence, ..Snapshot::new(model, &self.settings) };
+        }
+        Ok(script)
+    }
+
+    /// Checks a comma-separated list of evidence, as `--given` takes it.
+    pub fn findings(&mut self, name: &str, text: &str) -> Result<Vec<Finding>, Vec<Diagnostic>> {
+        let file = self.add_text(name, text);
+        check::evidence(&self.sources, file, &self.state.model)
+    }
+
+    /// The variable that a person means by `name`, typed with or without its quotes.
+    pub fn variable(&self, name: &str) -> Result<VarId, Diagnostic> {
+        let (network, name) = (self.network(), name.nfc().collect::<String>());
+        let is_spelt_so = |id: &VarId| {
+            let declared = &network[*id].name;
+            quoted(declared) == name || declared.replace(", ", ",") == name
+        };
+        network.find(&name).or_else(|| network.ids().find(is_spelt_so)).ok_or_else(|| {
+            let error = Diagnostic::error("unknown-variable", format!("there is no variable `{name}`"));
+            let names = || network.variables().iter().map(|variable| variable.name.as_str());
+            match nearest(&name, names()) {
+                Some(near) => error.hint(format!("did you mean `{near}`?")),
+                None if network.is_empty() => error,
+                None => error.note(format!("the model has {}", listed(names(), "and"))),
+            }
+        })
+    }
+
+    /// Runs a statement that was checked against the present network. `observe` and `retract` give no reply.
+    pub fn run(&mut self, statement: &Statement) -> Option<Reply> {
+        let (network, observed, span) = (self.network(), self.observed(), statement.span);
+        let in_loop = |error: Diagnostic| match &statement.loop_values {
+            Some(values) => error.note(format!("in the loop, where {values}")),
+            None => error,
+        };
+        let failed = |heading, error| Reply::Failed { heading, error: in_loop(error) };
+        Some(match &statement.action {
+            Action::Query(question) => self
+                .solver()
+                .answer(question, observed, span)
+                .map_or_else(|error| failed(question.heading(network, observed), error), Reply::Answered),
+            Action::Explain(asked) => self
+                .solver()
+                .explain(asked, observed, span)
+                .map_or_else(|error| failed(asked.heading(network, observed), error), Reply::Answered),
+            Action::Assert(assertion) => match self.solver().test(assertion, observed, span) {
+                Ok((answer, None)) => Reply::Answered(answer),
+                Ok((answer, Some(error))) => Reply::Refuted(answer, in_loop(error)),
+                Err(error) => failed(assertion.heading(network, observed), error),
+            },
+            Action::Observe(findings) => {
+                Arc::make_mut(&mut self.state.evidence).observe(findings);
+                return None;
+            }
+            Action::Retract(variables) => {
+                Arc::make_mut(&mut self.state.evidence).retract(variables);
+                return None;
+            }
+        })
+    }
+
+    /// Fails, at `span`, if the evidence is impossible.
+    pub fn require_possible(&self, span: Span) -> Result<(), Diagnostic> {
+        if self.observed().is_empty() {
+            Ok(())
+        } else {
+            self.solver().require_possible(self.observed(), span)
+        }
+    }
+
+    fn add_text(&mut self, name: &str, text: &str) -> FileId {
+        self.sources.add(Source { name: name.into(), path: None, text: text.into() })
+    }
+
+    /// The evidence read again for a changed model, where variables and states may have moved.
+    fn evidence_in(&mut self, model: &Model) -> Result<Evidence, Vec<Diagnostic>> {
+        let mut evidence = Evidence::default();
+        if !self.observed().is_empty() {
+            let text = self.observed().iter().map(|finding| &finding.text).join(", ");
+            let file = self.add_text("evidence", &text);
+            let explain = |error: Diagnostic| {
+                error.note(
+                    "this was observed earlier, and does not fit the new declaration: `retract` it first",
+                )
+            };
+            let findings = check::evidence(&self.sources, file, model);
+            evidence.observe(&findings.map_err(|errors| errors.into_iter().map(explain).collect_vec())?);
+        }
+        Ok(evidence)
+    }
+}
+
+fn accept(checked: Checked) -> Result<(Model, Script), Vec<Diagnostic>> {
+    match checked.model {
+        Some(model) => Ok((model, Script { statements: checked.statements, warnings: checked.diagnostics })),
+        None => Err(checked.diagnostics),
+    }
+}

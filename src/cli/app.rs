@@ -1,0 +1,142 @@
+//! What every command needs: a session, a console, and the ways in which a command can stop.
+
+use std::io::{self, ErrorKind};
+use std::path::Path;
+
+use clap::ColorChoice;
+
+use super::arguments::{Options, OutputFormat};
+use crate::check::Loader;
+use crate::diagnostic::{Diagnostic, Source};
+use crate::exact::Budget;
+use crate::monitor::Monitor;
+use crate::network::VarId;
+use crate::query::Settings;
+use crate::question::{Action, Finding, Statement};
+use crate::report::console::Console;
+use crate::session::{Disk, Session, files};
+
+/// Why a command stopped early.
+#[derive(Debug)]
+pub(super) enum Failure {
+    /// A model, query or case is at fault, as has been reported.
+    Input,
+    /// The command is wrong or a file cannot be opened, as has been reported.
+    Usage,
+    /// Standard output cannot be written.
+    Output(io::Error),
+}
+
+impl From<io::Error> for Failure {
+    fn from(error: io::Error) -> Self {
+        Self::Output(error)
+    }
+}
+
+pub(super) type Outcome<T = ()> = Result<T, Failure>;
+
+/// Whether a path stands for standard input or output.
+pub(super) fn is_dash(path: &Path) -> bool {
+    path.as_os_str() == "-"
+}
+
+pub(super) struct App {
+    pub session: Session,
+    pub console: Console,
+    pub monitor: Monitor,
+    pub options: Options,
+}
+
+impl App {
+    pub fn new(options: Options) -> Self {
+        let colour = (options.color != ColorChoice::Auto).then_some(options.color == ColorChoice::Always);
+        let console = Console::new(options.format == OutputFormat::Json, options.digits, colour);
+        let monitor = console.monitor();
+        let session = Session::new(Settings {
+            method: options.method.into(),
+            budget: Budget { memory: options.memory, monitor: monitor.clone() },
+            samples: options.samples.get(),
+            seed: options.seed,
+        });
+        Self { session, console, monitor, options }
+    }
+
+    /// Prints diagnostics that point into the session's texts.
+    pub fn report(&mut self, diagnostics: &[Diagnostic]) {
+        self.console.report(diagnostics, self.session.sources());
+    }
+
+    /// Reports faults of a model, a query or a case.
+    pub fn reject(&mut self, diagnostics: &[Diagnostic]) -> Failure {
+        self.report(diagnostics);
+        Failure::Input
+    }
+
+    /// Reports wrong usage.
+    pub fn misuse(&mut self, diagnostic: Diagnostic) -> Failure {
+        self.report(&[diagnostic]);
+        Failure::Usage
+    }
+
+    /// Reports a file that cannot be read. One that opens but is damaged or too large is the input's fault.
+    pub fn unreadable(&mut self, path: &Path, error: &io::Error) -> Failure {
+        use ErrorKind::{FileTooLarge, InvalidData, InvalidInput, UnexpectedEof};
+        let diagnostic = files::cannot_read(path, error);
+        match error.kind() {
+            FileTooLarge | InvalidData | InvalidInput | UnexpectedEof => self.reject(&[diagnostic]),
+            _ => self.misuse(diagnostic),
+        }
+    }
+
+    /// Reads a model's text from a file or from standard input.
+    pub fn read(&mut self, path: &Path) -> Outcome<Source> {
+        let source = if is_dash(path) {
+            files::read_text(io::stdin(), 0).map(|text| Source { name: "stdin".into(), path: None, text })
+        } else {
+            Disk.load(path)
+        };
+        source.map_err(|error| self.unreadable(path, &error))
+    }
+
+    /// Replaces a file atomically.
+    pub fn write(&mut self, path: &Path, contents: &str) -> Outcome {
+        files::write(path, contents).map_err(|error| self.misuse(files::cannot_write(path, &error)))
+    }
+
+    /// Loads a model, and gives its statements without running them.
+    pub fn load(&mut self, path: &Path) -> Outcome<Vec<Statement>> {
+        let source = self.read(path)?;
+        let script = self.session.load(source, &Disk).map_err(|errors| self.reject(&errors))?;
+        self.report(&script.warnings);
+        Ok(script.statements)
+    }
+
+    /// Loads a model whose statements will not run, and says so if that skips an `observe`.
+    pub fn load_declarations(&mut self, path: &Path) -> Outcome {
+        let statements = self.load(path)?;
+        if let Some(skipped) =
+            statements.iter().find(|statement| matches!(statement.action, Action::Observe(_)))
+        {
+            self.report(&[Diagnostic::warning("observe-skipped", "the model's `observe` is not used here")
+                .label(skipped.span, "skipped")
+                .note(
+                    "a file's statements run only in `bbnc MODEL`, without `-q`, and in `bbnc repl MODEL`",
+                )]);
+        }
+        Ok(())
+    }
+
+    /// The findings of every `--given`.
+    pub fn given(&mut self, lists: &[String]) -> Outcome<Vec<Finding>> {
+        let mut findings = Vec::new();
+        for list in lists {
+            findings.extend(self.session.findings("--given", list).map_err(|errors| self.reject(&errors))?);
+        }
+        Ok(findings)
+    }
+
+    /// The variable that an option names.
+    pub fn variable(&mut self, name: &str) -> Outcome<VarId> {
+        self.session.variable(name).map_err(|error| self.reject(&[error]))
+    }
+}

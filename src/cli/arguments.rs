@@ -1,0 +1,199 @@
+//! The one definition of the command line, from which help, completions and the man page are made.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use clap::builder::RangedU64ValueParser;
+use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum, ValueHint};
+
+use super::draw;
+use crate::query::Method;
+
+const EXAMPLES: &str = "\
+Examples:
+  bbnc model.bbn                                    Run a model's queries
+  bbnc alarm.bif -q 'P(LVFAILURE | BP = LOW)'       Ask one question
+  bbnc repl model.bbn                               Explore a model
+  bbnc score model.bbn cases.csv --target Disease   A posterior for each row
+  bbnc convert model.xdsl model.bbn                 Bring in another tool's model
+
+Exit status: 0 on success; 1 if a model, query, assertion or case is at fault; 2 for wrong usage or a \
+file that cannot be opened.";
+
+/// More threads than this are a slip of the finger.
+const MOST_THREADS: u64 = 1024;
+
+/// Exact answers from discrete Bayesian networks.
+///
+/// Checks MODEL and runs its statements. With no MODEL, starts the REPL.
+#[derive(Debug, Parser)]
+#[command(name = "bbnc", version, after_help = EXAMPLES, max_term_width = 110)]
+#[command(override_usage = "bbnc [OPTIONS] [MODEL] [-q <QUERY>]...\n       bbnc [OPTIONS] <COMMAND>")]
+pub(super) struct Arguments {
+    /// A .bbn, .bif, .xml, .net, .xdsl, .dne, .dsc or .uai file, gzipped or not; `-` for standard input
+    #[arg(value_hint = ValueHint::FilePath)]
+    pub model: Option<PathBuf>,
+    /// Run this query in place of the file's own statements (repeatable)
+    #[arg(short, long = "query", value_name = "QUERY", requires = "model", allow_hyphen_values = true)]
+    pub queries: Vec<String>,
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    #[command(flatten)]
+    pub options: Options,
+}
+
+#[derive(Debug, Subcommand)]
+pub(super) enum Command {
+    /// Report the mistakes in models, and run nothing
+    #[command(after_help = "Example:\n  bbnc check models/*.bbn")]
+    Check {
+        /// The models
+        #[arg(required = true, value_name = "MODEL")]
+        models: Vec<PathBuf>,
+    },
+    /// Show a model's size and the cost of exact inference
+    #[command(after_help = "Example:\n  bbnc info alarm.bif.gz")]
+    Info {
+        /// The model
+        model: PathBuf,
+    },
+    /// Write a model in another format, chosen by extension
+    #[command(
+        after_help = "Examples:\n  bbnc convert genie.xdsl model.bbn\n  bbnc convert model.bbn model.bif.gz"
+    )]
+    Convert {
+        /// The model
+        #[arg(value_name = "IN")]
+        input: PathBuf,
+        /// A .bbn, .bif, .xml, .net, .xdsl or .uai file; add .gz to compress it
+        #[arg(value_name = "OUT")]
+        output: PathBuf,
+    },
+    /// Draw the network, with each variable's posterior
+    Draw(draw::Arguments),
+    /// Rewrite .bbn files in the one layout
+    #[command(after_help = "Examples:\n  bbnc fmt model.bbn\n  bbnc fmt --check models/*.bbn")]
+    Fmt {
+        /// Change nothing; fail if any file would change
+        #[arg(long)]
+        check: bool,
+        /// The files; `-` formats standard input to standard output
+        #[arg(required = true, value_name = "FILE")]
+        files: Vec<PathBuf>,
+    },
+    /// Run the language server on standard input and output
+    Lsp {
+        /// Accepted because some editors pass it
+        #[arg(long, hide = true)]
+        stdio: bool,
+    },
+    /// Print a completion script for a shell
+    #[command(
+        after_help = "Example:\n  bbnc completions bash > ~/.local/share/bash-completion/completions/bbnc"
+    )]
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+    /// Print the man page, or write one for each command into a folder
+    #[command(after_help = "Examples:\n  bbnc man | man -l -\n  bbnc man ~/.local/share/man/man1")]
+    Man {
+        /// An existing folder
+        #[arg(value_hint = ValueHint::DirPath)]
+        folder: Option<PathBuf>,
+    },
+}
+
+#[derive(Debug, Args)]
+#[command(next_help_heading = "Common options")]
+pub(super) struct Options {
+    /// How answers and diagnostics are printed
+    #[arg(long, global = true, value_enum, default_value_t)]
+    pub format: OutputFormat,
+    /// Significant digits [default: 6 in text, all in JSON and CSV]
+    #[arg(long, global = true, value_name = "N", value_parser = RangedU64ValueParser::<usize>::new().range(1..=17))]
+    pub digits: Option<usize>,
+    /// When to use colour
+    #[arg(long, global = true, value_name = "WHEN", default_value = "auto")]
+    #[arg(num_args = 0..=1, default_missing_value = "always")]
+    pub color: ColorChoice,
+    /// How many threads to use [default: one per core]
+    #[arg(long, global = true, value_name = "N")]
+    #[arg(value_parser = RangedU64ValueParser::<usize>::new().range(1..=MOST_THREADS))]
+    pub threads: Option<usize>,
+    /// The most memory for inference, such as 500M or 2G [default: a safe share of the machine's]
+    #[arg(long, global = true, value_name = "SIZE", value_parser = bytes)]
+    pub memory: Option<u64>,
+    /// How queries are answered
+    #[arg(long, global = true, value_enum, default_value_t)]
+    pub method: MethodName,
+    /// How many samples `--method sample` draws
+    #[arg(long, global = true, value_name = "N", default_value = "100000")]
+    pub samples: NonZeroUsize,
+    /// The seed of the random numbers
+    #[arg(long, global = true, value_name = "N", default_value_t = 0)]
+    pub seed: u64,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
+pub(super) enum OutputFormat {
+    /// For people
+    #[default]
+    Text,
+    /// One object per line
+    Json,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
+pub(super) enum MethodName {
+    /// The fast engine; always exact
+    #[default]
+    Auto,
+    /// Sum over every world, as a textbook first does
+    Enumerate,
+    /// Textbook variable elimination
+    Eliminate,
+    /// Importance sampling: approximate, with standard errors
+    Sample,
+}
+
+impl From<MethodName> for Method {
+    fn from(name: MethodName) -> Self {
+        match name {
+            MethodName::Auto => Self::Auto,
+            MethodName::Enumerate => Self::Enumerate,
+            MethodName::Eliminate => Self::Eliminate,
+            MethodName::Sample => Self::Sample,
+        }
+    }
+}
+
+/// Reads `2G`, `1.5 GB` or `512MiB`, each unit 1,024 of the one before. A bare number is bytes.
+fn bytes(text: &str) -> Result<u64, &'static str> {
+    const EXPECTED: &str = "expected a size such as 500M or 2G";
+    let number = text.trim_end_matches(char::is_alphabetic);
+    let shift = match text[number.len()..].to_lowercase().as_str() {
+        "" | "b" => 0,
+        "k" | "kb" | "kib" => 10,
+        "m" | "mb" | "mib" => 20,
+        "g" | "gb" | "gib" => 30,
+        "t" | "tb" | "tib" => 40,
+        _ => return Err(EXPECTED),
+    };
+    let size = number.trim().parse::<f64>().map_err(|_| EXPECTED)? * (1u64 << shift) as f64;
+    if size >= 1024.0 { Ok(size as u64) } else { Err("that is under 1K; give a unit, as in 500M or 2G") }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn reads_sizes() {
+        assert_eq!(
+            ["2G", "1.5 gb", "512MiB", "4096"].map(bytes),
+            [2 << 30, 3 << 29, 512 << 20, 4096].map(Ok)
+        );
+        assert!(["", "G", "2", "-1G", "2X", "inf", "nan"].map(bytes).iter().all(Result::is_err));
+    }
+}

@@ -1,0 +1,179 @@
+//! Standard output and standard error, as the command line and the REPL use them.
+
+use std::io::{self, BufWriter, IsTerminal, Stdout, Write};
+use std::slice;
+
+use anstream::{AutoStream, ColorChoice};
+use serde_json::json;
+
+use super::progress::Progress;
+use super::{Info, Style};
+use crate::diagnostic::words::counted;
+use crate::diagnostic::{Diagnostic, Sources, render_json, render_text};
+use crate::monitor::Monitor;
+use crate::network::Network;
+use crate::query::Answer;
+use crate::question::Statement;
+use crate::session::{Reply, Session};
+
+/// How many statements' failures one run shows as text.
+const MOST_FAILURES_SHOWN: usize = 20;
+const OUTPUT_BUFFER_BYTES: usize = 64 << 10;
+
+/// Prints answers and diagnostics, as text or JSON, and remembers whether any was an error.
+pub(crate) struct Console {
+    out: BufWriter<AutoStream<Stdout>>,
+    is_terminal: bool,
+    is_json: bool,
+    style: Style,
+    colour_diagnostics: bool,
+    progress: Progress,
+    /// Whether the last answer had several lines; `None` before the first.
+    last_was_block: Option<bool>,
+    has_failed: bool,
+}
+
+impl Console {
+    /// `colour` is `None` to leave it to the terminal and the environment.
+    pub fn new(is_json: bool, digits: Option<usize>, colour: Option<bool>) -> Self {
+        let stdout = io::stdout();
+        let style = Style {
+            digits,
+            colour: colour.unwrap_or_else(|| AutoStream::choice(&stdout) != ColorChoice::Never),
+        };
+        Self {
+            is_terminal: stdout.is_terminal(),
+            out: BufWriter::with_capacity(OUTPUT_BUFFER_BYTES, AutoStream::always_ansi(stdout)),
+            is_json,
+            style,
+            colour_diagnostics: colour
+                .unwrap_or_else(|| AutoStream::choice(&io::stderr()) != ColorChoice::Never),
+            progress: Progress::default(),
+            last_was_block: None,
+            has_failed: false,
+        }
+    }
+
+    /// How text is shown.
+    pub fn style(&self) -> Style {
+        self.style
+    }
+
+    /// Whether any error has been reported.
+    pub fn has_failed(&self) -> bool {
+        self.has_failed
+    }
+
+    /// A monitor that shows progress on a terminal.
+    pub fn monitor(&self) -> Monitor {
+        self.progress.monitor()
+    }
+
+    /// Standard output.
+    pub fn out(&mut self) -> &mut impl Write {
+        self.progress.clear();
+        &mut self.out
+    }
+
+    /// Sends everything on its way; the next answer starts a new paragraph.
+    pub fn flush(&mut self) -> io::Result<()> {
+        self.last_was_block = None;
+        self.out().flush()
+    }
+
+    /// Prints lines for people, set off from their neighbours if either has several. JSON leaves them out.
+    pub fn say(&mut self, text: &str) -> io::Result<()> {
+        if self.is_json || text.is_empty() {
+            return Ok(());
+        }
+        let is_block = text.trim_end().contains('\n');
+        if self.last_was_block.replace(is_block).is_some_and(|was_block| was_block || is_block) {
+            self.out().write_all(b"\n")?;
+        }
+        self.out().write_all(text.as_bytes())?;
+        if self.is_terminal { self.out.flush() } else { Ok(()) }
+    }
+
+    /// Prints an answer.
+    pub fn answer(&mut self, answer: &Answer, network: &Network) -> io::Result<()> {
+        let style = self.style;
+        if self.is_json {
+            super::json(answer, network, style, self.out())
+        } else {
+            self.say(&super::text(answer, network, style))
+        }
+    }
+
+    /// Prints a network's size and cost.
+    pub fn info(&mut self, session: &Session) -> io::Result<()> {
+        let style = self.style;
+        match Info::of(session.solver().exact()) {
+            Ok(info) if self.is_json => info.json(style, self.out()),
+            Ok(info) => self.say(&info.text(style)),
+            Err(stop) => {
+                self.complain(&session.solver().refused(&stop.into(), crate::diagnostic::Span::NOWHERE));
+                Ok(())
+            }
+        }
+    }
+
+    /// Prints diagnostics, after the answers that came before them.
+    pub fn report(&mut self, diagnostics: &[Diagnostic], sources: &Sources) {
+        if diagnostics.is_empty() {
+            return;
+        }
+        self.has_failed |= diagnostics.iter().any(Diagnostic::is_error);
+        // A failure of standard output shows again at its next use, and one of standard error has nowhere to go.
+        let _ = self.out().flush();
+        let mut err = BufWriter::new(AutoStream::always_ansi(io::stderr().lock()));
+        let _ = if self.is_json {
+            render_json(diagnostics, sources, &mut err)
+        } else {
+            render_text(diagnostics, sources, self.colour_diagnostics, &mut err)
+        };
+    }
+
+    /// Prints a diagnostic that points at no text.
+    pub fn complain(&mut self, diagnostic: &Diagnostic) {
+        self.report(slice::from_ref(diagnostic), &Sources::default());
+    }
+
+    /// Prints a reply's answer, which for a failure is an `error` object in JSON and nothing in text.
+    pub fn reply(&mut self, reply: &Reply, network: &Network) -> io::Result<()> {
+        match reply {
+            Reply::Answered(answer) | Reply::Refuted(answer, _) => self.answer(answer, network),
+            Reply::Failed { heading, error } if self.is_json => {
+                let object =
+                    json!({"kind": "error", "query": heading, "message": error.message, "code": error.code});
+                super::json::line(&object, self.style, self.out())
+            }
+            Reply::Failed { .. } => Ok(()),
+        }
+    }
+
+    /// Runs a file's statements and prints what they give. A failure does not stop the later ones,
+    /// but an interruption of `monitor` does.
+    pub fn run(
+        &mut self,
+        session: &mut Session,
+        statements: &[Statement],
+        monitor: &Monitor,
+    ) -> io::Result<()> {
+        let mut failures = 0;
+        for statement in statements.iter().take_while(|_| monitor.check().is_ok()) {
+            let Some(reply) = session.run(statement) else { continue };
+            self.reply(&reply, session.network())?;
+            if let Some(error) = reply.error() {
+                failures += 1;
+                if failures <= MOST_FAILURES_SHOWN {
+                    self.report(slice::from_ref(error), session.sources());
+                }
+            }
+        }
+        if failures > MOST_FAILURES_SHOWN {
+            let rest = counted(failures - MOST_FAILURES_SHOWN, "more statement");
+            self.complain(&Diagnostic::error("more-failures", format!("{rest} failed")));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,50 @@
+//! A progress bar on standard error, which exists only while work is slow.
+
+use std::io::{self, IsTerminal};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use indicatif::{ProgressBar, ProgressStyle};
+
+use crate::monitor::Monitor;
+
+const STEPS: u64 = 1000;
+
+/// Clones share one bar.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Progress(Arc<Mutex<Option<ProgressBar>>>);
+
+impl Progress {
+    /// A monitor whose reports move this bar, if standard error is a terminal.
+    pub fn monitor(&self) -> Monitor {
+        let progress = self.clone();
+        let monitor = Monitor::default();
+        if io::stderr().is_terminal() {
+            monitor.with_progress(move |share| progress.show(share))
+        } else {
+            monitor
+        }
+    }
+
+    fn bar(&self) -> MutexGuard<'_, Option<ProgressBar>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn show(&self, share: f64) {
+        if share >= 1.0 {
+            return self.clear();
+        }
+        let position = (share * STEPS as f64) as u64;
+        let start = || {
+            let style = ProgressStyle::with_template("{bar:40} {percent:>3}%, {eta} left");
+            ProgressBar::new(STEPS).with_style(style.expect("a valid template")).with_position(position)
+        };
+        self.bar().get_or_insert_with(start).set_position(position);
+    }
+
+    /// Takes the bar off the screen until the next report.
+    pub fn clear(&self) {
+        if let Some(bar) = self.bar().take() {
+            bar.finish_and_clear();
+        }
+    }
+}

@@ -1,0 +1,159 @@
+//! Reading and writing files on disk.
+
+use std::borrow::Cow;
+use std::fs::{self, File};
+use std::io::{self, BufRead, BufReader, BufWriter, ErrorKind, Read, Write};
+use std::path::{Path, PathBuf};
+
+use flate2::Compression;
+use flate2::bufread::MultiGzDecoder;
+use flate2::write::GzEncoder;
+
+use crate::check::Loader;
+use crate::diagnostic::{Diagnostic, FileId, Source, Sources, Span};
+use crate::formats::Format;
+
+/// The most bytes that a model file may hold, after any gzip is undone.
+const MOST_MODEL_BYTES: u64 = 512 << 20;
+/// As many symbolic links in a row as Linux follows.
+const MOST_LINKS: usize = 40;
+const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
+
+/// Loads models from the file system.
+#[derive(Clone, Copy, Debug)]
+pub struct Disk;
+
+impl Loader for Disk {
+    fn load(&self, path: &Path) -> io::Result<Source> {
+        let file = File::open(path)?;
+        let size = file.metadata()?.len();
+        if size > MOST_MODEL_BYTES {
+            return Err(too_large());
+        }
+        let text = read_text(file, size as usize)?;
+        Ok(Source { name: path.display().to_string(), path: Some(identity(path)), text })
+    }
+}
+
+/// One path for all the ways to reach a file, unless following a link would change its format.
+fn identity(path: &Path) -> PathBuf {
+    let real = path.canonicalize().ok();
+    real.filter(|real| Format::of(path).is_none_or(|format| Format::of(real) == Some(format)))
+        .unwrap_or_else(|| path.to_owned())
+}
+
+fn too_large() -> io::Error {
+    let limit = MOST_MODEL_BYTES >> 20;
+    io::Error::new(ErrorKind::FileTooLarge, format!("it holds more than {limit} MB, the limit for a model"))
+}
+
+/// The bytes of `input`, with any gzip undone.
+pub fn unzipped<'a>(input: impl Read + Send + 'a) -> io::Result<Box<dyn Read + Send + 'a>> {
+    let mut input = BufReader::new(input);
+    let is_gzip = input.fill_buf()?.starts_with(&GZIP_MAGIC);
+    Ok(if is_gzip { Box::new(MultiGzDecoder::new(input)) } else { Box::new(input) })
+}
+
+/// Reads a model's text: UTF-8, or UTF-16 with a byte order mark, gzipped or not.
+pub fn read_text(input: impl Read + Send, expected_bytes: usize) -> io::Result<String> {
+    let mut bytes = Vec::with_capacity(expected_bytes + 1);
+    if unzipped(input)?.take(MOST_MODEL_BYTES + 1).read_to_end(&mut bytes)? as u64 > MOST_MODEL_BYTES {
+        return Err(too_large());
+    }
+    match encoding_rs::UTF_8.decode(&bytes).0 {
+        // Keeps the buffer: copying a large model costs a good share of reading it.
+        Cow::Borrowed(text) if text.len() == bytes.len() => {
+            String::from_utf8(bytes).map_err(io::Error::other)
+        }
+        text => Ok(text.into_owned()),
+    }
+}
+
+/// Points at the first bytes of a file that were not text, if there were any.
+pub fn undecoded_text(sources: &Sources, file: FileId) -> Option<Diagnostic> {
+    const REPLACEMENT: &str = "\u{fffd}";
+    let start = memchr::memmem::find(sources[file].text.as_bytes(), REPLACEMENT.as_bytes())?;
+    Some(
+        Diagnostic::warning("not-utf8", "this file is not in UTF-8, so some of its letters cannot be read")
+            .label(Span::new(file, start..start + REPLACEMENT.len()), "the first such letter")
+            .hint("save it again with the encoding UTF-8"),
+    )
+}
+
+/// An error from the system without its number, as the end of a sentence.
+fn reason(error: &io::Error) -> String {
+    let text = error.to_string();
+    text.split_once(" (os error").map_or(text.clone(), |(words, _)| words.to_lowercase())
+}
+
+/// Says that a file could not be read.
+pub fn cannot_read(path: &Path, error: &io::Error) -> Diagnostic {
+    Diagnostic::error("cannot-read", format!("cannot read `{}`: {}", path.display(), reason(error)))
+}
+
+/// Says that a file could not be written.
+pub fn cannot_write(path: &Path, error: &io::Error) -> Diagnostic {
+    Diagnostic::error("cannot-write", format!("cannot write `{}`: {}", path.display(), reason(error)))
+}
+
+/// The format that the name of a new model file asks for.
+pub fn format_to_write(path: &Path) -> Result<Format, Diagnostic> {
+    Format::of(path).ok_or_else(|| {
+        Diagnostic::error(
+            "unknown-extension",
+            format!("the name `{}` does not tell its format", path.display()),
+        )
+        .hint("end it in `.bbn`, `.bif`, `.xml`, `.net`, `.xdsl` or `.uai`")
+    })
+}
+
+/// Replaces a file with `contents`, as [`write_with`] does.
+pub fn write(path: &Path, contents: &str) -> io::Result<()> {
+    write_with(path, |out| out.write_all(contents.as_bytes()))
+}
+
+/// Replaces a file with what `fill` writes, whole or not at all, gzipped if its name ends in `.gz`.
+/// The file keeps its permissions, and a symbolic link to it stays a link.
+pub fn write_with<T, E: From<io::Error>>(
+    path: &Path,
+    fill: impl FnOnce(&mut (dyn Write + Send)) -> Result<T, E>,
+) -> Result<T, E> {
+    let fill = |file: &File| -> Result<T, E> {
+        let mut out = BufWriter::new(file);
+        let result = if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz")) {
+            let mut zipped = GzEncoder::new(&mut out, Compression::default());
+            let result = fill(&mut zipped)?;
+            zipped.finish()?;
+            result
+        } else {
+            fill(&mut out)?
+        };
+        out.flush()?;
+        Ok(result)
+    };
+    // Renaming would get round a file's being read-only, so ask first whether it may be written.
+    let permissions = match File::options().write(true).open(path) {
+        Ok(device) if !device.metadata()?.is_file() => return fill(&device),
+        Ok(existing) => Some(existing.metadata()?.permissions()),
+        Err(error) if error.kind() == ErrorKind::NotFound => None,
+        Err(error) => return Err(error.into()),
+    };
+    let target = follow_links(path);
+    let folder = target.parent().unwrap_or(Path::new(""));
+    // Made as any new file is, so that the umask applies.
+    let draft = tempfile::Builder::new().prefix(".bbnc").make_in(folder, |draft| File::create_new(draft))?;
+    if let Some(permissions) = permissions {
+        draft.as_file().set_permissions(permissions)?;
+    }
+    let result = fill(draft.as_file())?;
+    draft.as_file().sync_all()?;
+    draft.persist(&target).map_err(|failure| failure.error)?;
+    Ok(result)
+}
+
+/// Where a path leads, whether or not a file is there yet.
+fn follow_links(path: &Path) -> PathBuf {
+    let next = |link: &PathBuf| Some(link.parent()?.join(fs::read_link(link).ok()?));
+    let trail = std::iter::successors(Some(path.to_owned()), next);
+    trail.take(MOST_LINKS).last().expect("starts with the path itself")
+}
