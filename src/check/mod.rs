@@ -1,5 +1,13 @@
 //! Source files to a network and checked statements.
 
+mod coverage;
+mod cycle;
+mod foreign;
+mod gaps;
+mod names;
+mod row;
+mod table;
+
 use std::io;
 use std::path::Path;
 use std::sync::Arc;

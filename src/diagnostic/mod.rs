@@ -2,12 +2,14 @@
 //!
 //! The wording of each diagnostic lives beside the check that raises it.
 
+mod excerpt;
 mod render;
 mod source;
 pub mod words;
 
+pub use excerpt::printable;
 pub use render::{render_json, render_text};
-pub use source::{FileId, Source, Sources, Span};
+pub use source::{FileId, Lines, Source, Sources, Span};
 
 /// Whether a diagnostic stops the model from running.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -34,6 +34,18 @@ impl Span {
         Self { end: last.end, ..self }
     }
 
+    /// The empty span at its start, for inserting text before it.
+    #[must_use]
+    pub fn before(self) -> Self {
+        Self { end: self.start, ..self }
+    }
+
+    /// The empty span at its end, for inserting text after it.
+    #[must_use]
+    pub fn after(self) -> Self {
+        Self { start: self.end, ..self }
+    }
+
     /// The bytes that it covers.
     pub fn range(self) -> Range<usize> {
         self.start as usize..self.end as usize
@@ -73,5 +85,35 @@ impl Index<FileId> for Sources {
 
     fn index(&self, file: FileId) -> &Arc<Source> {
         &self.0[file.0 as usize]
+    }
+}
+
+/// Where the lines of a text start. A line ends with LF, CRLF or a bare CR.
+#[derive(Debug)]
+pub struct Lines<'a> {
+    text: &'a str,
+    starts: Vec<usize>,
+}
+
+impl<'a> Lines<'a> {
+    /// Scans the whole text.
+    pub fn of(text: &'a str) -> Self {
+        let bytes = text.as_bytes();
+        let ends = memchr::memchr2_iter(b'\n', b'\r', bytes).filter(|&at| !bytes[at..].starts_with(b"\r\n"));
+        Self { text, starts: std::iter::once(0).chain(ends.map(|at| at + 1)).collect() }
+    }
+
+    /// The line that holds a byte, counted from 0, and its bytes without the line end.
+    pub(super) fn around(&self, byte: usize) -> (usize, Range<usize>) {
+        let line = self.starts.partition_point(|&start| start <= byte) - 1;
+        let start = self.starts[line];
+        let next = self.starts.get(line + 1).copied().unwrap_or(self.text.len());
+        (line, start..start + self.text[start..next].trim_end_matches(['\n', '\r']).len())
+    }
+
+    /// The line and the column of a byte, both counted from 1, the column in characters.
+    pub fn position(&self, byte: usize) -> (usize, usize) {
+        let (line, bytes) = self.around(byte);
+        (line + 1, self.text[bytes.start..self.text.floor_char_boundary(byte)].chars().count() + 1)
     }
 }

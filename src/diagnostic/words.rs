@@ -49,3 +49,18 @@ pub fn nearest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -
         .min_by_key(|&(slips, _)| slips)
         .map(|(_, candidate)| candidate)
 }
+
+/// A number to six significant digits, without trailing zeros: `0.99`, `95`, `2e-6`.
+pub fn number(value: f64) -> String {
+    significant(value, 6)
+}
+
+/// A number to so many significant digits, without trailing zeros.
+pub fn significant(value: f64, digits: usize) -> String {
+    let rounded: f64 = format!("{value:.*e}", digits - 1).parse().unwrap_or(value);
+    if rounded == 0.0 || (1e-4..1e15).contains(&rounded.abs()) {
+        rounded.to_string()
+    } else {
+        format!("{rounded:e}")
+    }
+}

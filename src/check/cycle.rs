@@ -1,0 +1,100 @@
+//! Cycles among variables, constants or files, found without recursion.
+
+use itertools::Itertools;
+
+use crate::diagnostic::words::counted;
+use crate::diagnostic::{Diagnostic, Span};
+use crate::network::{VarId, Variable};
+
+/// A longer cycle is shown by its first arcs and its last.
+const MOST_ARCS_SHOWN: usize = 10;
+
+/// What a depth-first walk along dependencies finds.
+pub(super) struct Walk {
+    /// Every node, each after those that it needs, except along a cycle.
+    pub order: Vec<usize>,
+    /// Cycles that share no node. Each node needs the next, and the last needs the first.
+    pub cycles: Vec<Vec<usize>>,
+}
+
+/// Walks `count` nodes, each of which needs the nodes `needs(node)`.
+pub(super) fn walk<Needs: Iterator<Item = usize>>(count: usize, needs: impl Fn(usize) -> Needs) -> Walk {
+    #[derive(Clone, Copy)]
+    enum Mark {
+        Unseen,
+        OnPathAt(usize),
+        Done,
+    }
+    let mut marks = vec![Mark::Unseen; count];
+    let mut walk = Walk { order: Vec::with_capacity(count), cycles: Vec::new() };
+    let mut path = Vec::new();
+    for root in 0..count {
+        if !matches!(marks[root], Mark::Unseen) {
+            continue;
+        }
+        marks[root] = Mark::OnPathAt(0);
+        path.push((root, needs(root)));
+        // The path up to here has a part in a cycle that is already known.
+        let mut reported = 0;
+        while let Some((node, needed)) = path.last_mut() {
+            match needed.next().map(|next| (next, marks[next])) {
+                Some((next, Mark::Unseen)) => {
+                    marks[next] = Mark::OnPathAt(path.len());
+                    path.push((next, needs(next)));
+                }
+                Some((_, Mark::OnPathAt(start))) if start >= reported => {
+                    walk.cycles.push(path[start..].iter().map(|(node, _)| *node).collect());
+                    reported = path.len();
+                }
+                Some(_) => {}
+                None => {
+                    marks[*node] = Mark::Done;
+                    walk.order.push(*node);
+                    path.pop();
+                    reported = reported.min(path.len());
+                }
+            }
+        }
+    }
+    walk
+}
+
+/// Labels each arc of a cycle from [`walk`] at `mention(node, needed)`, and spells the cycle out.
+pub(super) fn spell_out<'a>(
+    mut diagnostic: Diagnostic,
+    cycle: &[usize],
+    name: impl Fn(usize) -> &'a str,
+    mention: impl Fn(usize, usize) -> Span,
+) -> Diagnostic {
+    let is_shown = |at: usize| at + 1 < MOST_ARCS_SHOWN || at + 1 == cycle.len();
+    let arcs = cycle.iter().copied().circular_tuple_windows().enumerate().filter(|&(at, _)| is_shown(at));
+    for (node, needed) in arcs.map(|(_, arc)| arc).unique_by(|&(node, needed)| mention(node, needed)) {
+        let label = format!("`{}` depends on `{}`", name(node), name(needed));
+        diagnostic = diagnostic.label(mention(node, needed), label);
+    }
+    let mut route: Vec<String> =
+        cycle.iter().rev().take(MOST_ARCS_SHOWN).map(|&node| name(node).into()).collect();
+    if cycle.len() > MOST_ARCS_SHOWN {
+        route.push(format!("({})", counted(cycle.len() - MOST_ARCS_SHOWN, "other")));
+    }
+    let first = name(cycle[0]);
+    if cycle.len() > 1 && cycle.len() <= MOST_ARCS_SHOWN {
+        diagnostic.message += &format!(": {first} → {}", route.join(" → "));
+    } else if cycle.len() > 1 {
+        diagnostic.message += &format!(": {first} → {} → {first}", route.join(" → "));
+    }
+    diagnostic
+}
+
+/// An error for each cycle of arcs. `mention(child, parent)` is where the child names that parent.
+pub(crate) fn cycles(variables: &[Variable], mention: impl Fn(VarId, VarId) -> Span) -> Vec<Diagnostic> {
+    let parents = |child: usize| variables[child].parents.iter().map(|parent| parent.index());
+    let report = |cycle: &Vec<usize>| {
+        let diagnostic =
+            Diagnostic::error("cycle", format!("`{}` depends on itself", variables[cycle[0]].name))
+                .hint("remove one of these arcs; for feedback over time, give each step its own variable");
+        let mention = |child, parent| mention(VarId::new(child), VarId::new(parent));
+        spell_out(diagnostic, cycle, |node| &variables[node].name, mention)
+    };
+    walk(variables.len(), parents).cycles.iter().map(report).collect()
+}

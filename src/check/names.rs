@@ -1,0 +1,115 @@
+//! Names that are repeated or unknown, whatever format they came from.
+
+use std::hash::Hash;
+
+use rustc_hash::FxHashMap;
+
+use super::row::{Axis, Origin};
+use crate::diagnostic::words::{listed, nearest};
+use crate::diagnostic::{Diagnostic, Span};
+use crate::network::Domain;
+use crate::network::name::{spell_state, spell_variable};
+
+/// Up to this many items, comparing every pair beats hashing.
+const COMPARED_IN_PAIRS: usize = 16;
+
+/// The position of each item that equals an earlier one, after the position of that earlier one.
+pub(crate) fn repeats<T: Eq + Hash>(items: &[T]) -> Vec<(usize, usize)> {
+    let mut seen = FxHashMap::default();
+    let first_of = |at: usize| {
+        let first = if items.len() <= COMPARED_IN_PAIRS {
+            items[..at].iter().position(|item| *item == items[at])?
+        } else {
+            *seen.entry(&items[at]).or_insert(at)
+        };
+        (first < at).then_some((first, at))
+    };
+    (0..items.len()).filter_map(first_of).collect()
+}
+
+/// A variable, type or constant that is declared again.
+pub(crate) fn duplicate_name(name: &str, first: Span, again: Span) -> Diagnostic {
+    let diagnostic = Diagnostic::error("duplicate-name", format!("`{name}` is declared twice"));
+    diagnostic
+        .label(again, "declared again here")
+        .label(first, "first declared here")
+        .hint("rename one of the two, or remove it")
+}
+
+/// A state that is listed again.
+pub(crate) fn duplicate_state(state: &str, first: Span, again: Span) -> Diagnostic {
+    Diagnostic::error("duplicate-state", format!("the state `{state}` is listed twice"))
+        .label(again, "listed again here")
+        .label(first, "first listed here")
+        .hint("rename one of the two, or remove it")
+}
+
+/// A parent that is listed again.
+pub(crate) fn duplicate_parent(child: &str, parent: &str, first: Span, again: Span) -> Diagnostic {
+    Diagnostic::error("duplicate-parent", format!("`{parent}` is a parent of `{child}` twice"))
+        .label(again, "named again here")
+        .label(first, "first named here")
+        .hint("name each parent once")
+}
+
+/// The states of a variable or type, in order, unless one is repeated. `states` is not empty.
+pub(crate) fn domain(
+    states: Vec<String>,
+    span_of: impl Fn(usize) -> Span,
+    type_name: Option<String>,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Option<Domain> {
+    let repeated = repeats(&states);
+    for &(first, again) in &repeated {
+        diagnostics.push(duplicate_state(&states[again], span_of(first), span_of(again)));
+    }
+    repeated.is_empty().then(|| Domain::new(states, type_name))
+}
+
+/// Adds "did you mean", and the change that makes it so.
+pub(crate) fn suggest(diagnostic: Diagnostic, span: Span, spelling: &str) -> Diagnostic {
+    diagnostic.hint(format!("did you mean `{spelling}`?")).fix(
+        format!("Change to `{spelling}`"),
+        span,
+        spelling,
+    )
+}
+
+/// A name that is none of the `declared` variables.
+pub(crate) fn unknown_variable<'a>(
+    name: &str,
+    span: Span,
+    declared: impl IntoIterator<Item = &'a str>,
+    origin: Origin,
+) -> Diagnostic {
+    let diagnostic = Diagnostic::error("unknown-variable", format!("there is no variable `{name}`"))
+        .label(span, "not declared");
+    match (nearest(name, declared), origin) {
+        (Some(near), Origin::Language) => suggest(diagnostic, span, &spell_variable(near)),
+        (Some(near), Origin::Foreign) => suggest(diagnostic, span, near),
+        (None, Origin::Language) => {
+            diagnostic.hint(format!("declare it, as in `var {}: bool ~ 0.5`", spell_variable(name)))
+        }
+        (None, Origin::Foreign) => diagnostic.hint("declare it, or correct the name"),
+    }
+}
+
+/// A name that is none of `variable`'s states.
+pub(crate) fn unknown_state(name: &str, span: Span, variable: Axis) -> Diagnostic {
+    let states = variable.domain.names();
+    let diagnostic = Diagnostic::error("unknown-state", format!("`{}` has no state `{name}`", variable.name))
+        .label(span, format!("not a state of `{}`", variable.name));
+    let truth = match name.to_lowercase().as_str() {
+        "yes" | "y" | "t" | "1" => variable.domain.truth(true),
+        "no" | "n" | "f" | "0" => variable.domain.truth(false),
+        _ => None,
+    };
+    // One number is no slip for another.
+    let near = || nearest(name, states.iter().map(String::as_str)).filter(|_| name.parse::<f64>().is_err());
+    match truth.map(|state| states[state].as_str()).or_else(near) {
+        Some(near) => suggest(diagnostic, span, &spell_state(near)),
+        None => {
+            diagnostic.hint(format!("write {}", listed(states.iter().map(|name| spell_state(name)), "or")))
+        }
+    }
+}

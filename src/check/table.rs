@@ -1,0 +1,241 @@
+//! Rows to a checked [`Table`], whatever format they came from.
+
+use fixedbitset::FixedBitSet;
+
+use super::gaps;
+use super::row::{self, Axis, Origin};
+use crate::diagnostic::{Diagnostic, Span};
+use crate::network::{Layout, Pattern, State, Table};
+
+/// The bits that the patterns of one table may hold.
+const MOST_PATTERN_BITS: usize = 1 << 32;
+
+/// What a table is a table of.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Shape<'a> {
+    pub child: Axis<'a>,
+    /// Distinct.
+    pub parents: &'a [Axis<'a>],
+    pub origin: Origin,
+}
+
+impl Shape<'_> {
+    /// The number of combinations of the parents' states, if it fits.
+    pub fn combinations(&self) -> Option<usize> {
+        self.parents.iter().try_fold(1_usize, |product, parent| product.checked_mul(parent.domain.len()))
+    }
+
+    /// The pattern of one combination, by its place in a dense table.
+    fn pattern_at(&self, mut index: usize) -> Pattern {
+        let mut pattern = Pattern::new();
+        for (at, parent) in
+            self.parents.iter().enumerate().rev().filter(|(_, parent)| parent.domain.len() > 1)
+        {
+            pattern.push((at, parent.domain.set_of([index % parent.domain.len()])));
+            index /= parent.domain.len();
+        }
+        pattern.reverse();
+        pattern
+    }
+}
+
+/// Where a row was written.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct RowPlace {
+    /// The whole row.
+    pub row: Span,
+    /// Its probabilities.
+    pub numbers: Span,
+}
+
+/// A table whose format gives every row, in [`Layout::Dense`] order. `values` has a row for each of `row_spans`.
+pub(crate) fn dense(
+    shape: &Shape,
+    mut values: Vec<f64>,
+    row_spans: Vec<Span>,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Option<Table> {
+    let is_valid =
+        normalise_rows(shape, &mut values, |row| (shape.pattern_at(row), row_spans[row]), diagnostics);
+    is_valid.then_some(Table { values, layout: Layout::Dense, row_spans })
+}
+
+/// Collects rows that say which states of the parents they are for.
+///
+/// While each row names one combination, nothing is allocated per row, and the table is dense.
+pub(crate) struct TableBuilder<'a> {
+    shape: Shape<'a>,
+    /// The place of each row in a dense table, until a row needs `patterns`.
+    indices: Vec<usize>,
+    patterns: Option<Vec<Pattern>>,
+    pattern_bits: usize,
+    values: Vec<f64>,
+    row_spans: Vec<Span>,
+    /// For each row in `values`, which row it is and where its numbers are.
+    numbered: Vec<(usize, Span)>,
+    all_rows_known: bool,
+    diagnostics: Vec<Diagnostic>,
+}
+
+impl<'a> TableBuilder<'a> {
+    /// `rows` is how many rows to make room for.
+    pub fn new(shape: Shape<'a>, rows: usize) -> Self {
+        Self {
+            shape,
+            indices: Vec::with_capacity(rows),
+            patterns: shape.combinations().is_none().then(Vec::new),
+            pattern_bits: 0,
+            values: Vec::with_capacity((rows * shape.child.domain.len()).min(1 << 24)),
+            row_spans: Vec::with_capacity(rows),
+            numbered: Vec::with_capacity(rows),
+            all_rows_known: true,
+            diagnostics: Vec::new(),
+        }
+    }
+
+    /// Adds the row for one state of each parent. `numbers` is `None` after an error in them.
+    pub fn row(&mut self, states: &[State], numbers: Option<&[f64]>, place: RowPlace) {
+        let parents = self.shape.parents.iter().zip(states);
+        if self.patterns.is_some() {
+            let pattern = parents.map(|(parent, &state)| parent.domain.set_of([state])).enumerate().collect();
+            return self.pattern_row(pattern, numbers, place);
+        }
+        self.indices.push(parents.fold(0, |index, (parent, state)| index * parent.domain.len() + state));
+        self.add_numbers(numbers, place);
+    }
+
+    /// Adds a row for all that a pattern matches and no earlier row does. No set in it is empty.
+    pub fn pattern_row(&mut self, mut pattern: Pattern, numbers: Option<&[f64]>, place: RowPlace) {
+        pattern.retain(|(_, states)| !states.is_full());
+        self.pattern_bits += pattern.iter().map(|(_, states)| states.len()).sum::<usize>();
+        if self.switch_to_patterns() {
+            self.patterns.get_or_insert_default().push(pattern);
+            self.add_numbers(numbers, place);
+        }
+    }
+
+    /// Notes a row whose states had an error, so that it is not reported as missing too.
+    pub fn skip_row(&mut self) {
+        self.all_rows_known = false;
+    }
+
+    /// Returns false if the patterns would take too much memory.
+    fn switch_to_patterns(&mut self) -> bool {
+        let indices = std::mem::take(&mut self.indices);
+        if !indices.is_empty() {
+            let bits: usize = self.shape.parents.iter().map(|parent| parent.domain.len()).sum();
+            self.pattern_bits += indices.len() * bits;
+        }
+        let fits = self.pattern_bits <= MOST_PATTERN_BITS;
+        if fits && self.patterns.is_none() {
+            self.patterns = Some(indices.into_iter().map(|index| self.shape.pattern_at(index)).collect());
+        }
+        fits
+    }
+
+    fn add_numbers(&mut self, numbers: Option<&[f64]>, place: RowPlace) {
+        let size = self.shape.child.domain.len();
+        match numbers {
+            Some(numbers) if numbers.len() == size => {
+                self.values.extend(numbers);
+                self.numbered.push((self.row_spans.len(), place.numbers));
+            }
+            _ => {
+                let wrong =
+                    numbers.map(|numbers| row::wrong_length(numbers.len(), self.shape.child, place.numbers));
+                self.diagnostics.extend(wrong);
+            }
+        }
+        self.row_spans.push(place.row);
+    }
+
+    /// The table, if its rows are distributions, cover every combination and can each match.
+    pub fn finish(mut self, diagnostics: &mut Vec<Diagnostic>) -> Option<Table> {
+        let (shape, known) = (self.shape, diagnostics.len());
+        diagnostics.append(&mut self.diagnostics);
+        let is_dense = self.patterns.is_none() && self.names_each_combination_once();
+        if self.pattern_bits > MOST_PATTERN_BITS || !is_dense && !self.switch_to_patterns() {
+            diagnostics.push(gaps::too_complex(&shape));
+            return None;
+        }
+        let describe = |at: usize| {
+            let (row, span) = self.numbered[at];
+            let patterns = self.patterns.as_ref();
+            (patterns.map_or_else(|| shape.pattern_at(self.indices[row]), |all| all[row].clone()), span)
+        };
+        normalise_rows(&shape, &mut self.values, describe, diagnostics);
+        if let Some(patterns) = &self.patterns {
+            gaps::check(&shape, patterns, &self.row_spans, self.all_rows_known, diagnostics);
+        }
+        if diagnostics.len() > known || !self.all_rows_known || self.numbered.len() < self.row_spans.len() {
+            return None;
+        }
+        let layout = match self.patterns.take() {
+            Some(patterns) if !shape.parents.is_empty() => Layout::Patterns(patterns),
+            _ => Layout::Dense,
+        };
+        if !self.indices.is_sorted() {
+            self.sort_rows();
+        }
+        Some(Table { values: self.values, layout, row_spans: self.row_spans })
+    }
+
+    fn names_each_combination_once(&self) -> bool {
+        let mut seen = FixedBitSet::with_capacity(self.indices.len());
+        self.shape.combinations() == Some(self.indices.len())
+            && self.indices.iter().all(|&index| !seen.put(index))
+    }
+
+    fn sort_rows(&mut self) {
+        let size = self.shape.child.domain.len();
+        let (values, spans) = (self.values.clone(), self.row_spans.clone());
+        for ((&index, row), span) in self.indices.iter().zip(values.chunks_exact(size)).zip(spans) {
+            self.values[index * size..][..size].copy_from_slice(row);
+            self.row_spans[index] = span;
+        }
+    }
+}
+
+/// Rescales each row, or says why not. `describe` gives a row's pattern and the place of its numbers.
+fn normalise_rows(
+    shape: &Shape,
+    values: &mut [f64],
+    describe: impl Fn(usize) -> (Pattern, Span),
+    diagnostics: &mut Vec<Diagnostic>,
+) -> bool {
+    let size = shape.child.domain.len();
+    let refused = |(at, row): (usize, &mut [f64])| (!row::normalise(row, shape.origin)).then_some(at);
+    let invalid: Vec<usize> = values.chunks_exact_mut(size).enumerate().filter_map(refused).collect();
+    if invalid.len() > 1 && is_transposed(values, size, shape.origin) {
+        let name = shape.child.name;
+        let diagnostic =
+            Diagnostic::error("transposed-table", format!("the table of `{name}` is transposed"))
+                .label(describe(invalid[0]).1, "the columns sum to 1, but the rows do not")
+                .hint(format!(
+                    "swap rows and columns: a row gives the chances of all the states of `{name}` in one case"
+                ));
+        diagnostics.push(diagnostic);
+        return false;
+    }
+    for &at in &invalid {
+        let (pattern, span) = describe(at);
+        let condition = gaps::condition(shape.parents, &pattern);
+        diagnostics.push(row::invalid(
+            &values[at * size..][..size],
+            shape.child,
+            &condition,
+            span,
+            shape.origin,
+        ));
+    }
+    invalid.is_empty()
+}
+
+/// Whether the numbers would be right with the child's state changing slowest, or down the columns.
+fn is_transposed(values: &[f64], size: usize, origin: Origin) -> bool {
+    let columns_sum_to_one = |width: usize| {
+        (0..width).all(|column| origin.tolerates(values[column..].iter().step_by(width).sum()))
+    };
+    values.iter().all(|&value| value >= 0.0)
+        && (columns_sum_to_one(size) || columns_sum_to_one(values.len() / size))
+}

@@ -1,0 +1,285 @@
+//! The typed syntax tree.
+//!
+//! Nodes hold spans and no text, so a tree can outlive any borrow of its source. [`super::name`]
+//! turns the text of a name into the name.
+
+use crate::diagnostic::Span;
+use crate::network::Comparison;
+use crate::question::Operator;
+
+/// A parsed text.
+#[derive(Debug, Default)]
+pub struct File {
+    /// Its declarations and statements, in order.
+    pub items: Vec<Line<Item>>,
+    /// Every comment, from its `#` to the end of its line, in order.
+    pub comments: Vec<Span>,
+}
+
+/// One element of a file or of a block in braces.
+#[derive(Debug)]
+pub enum Line<T> {
+    /// A declaration, a statement or a row.
+    One(T),
+    /// A loop over more of the same.
+    For(Box<Loop<T>>),
+    /// Text with a syntax error, and the lines of its block if it was the head of a loop.
+    Broken(Span, Vec<Line<T>>),
+}
+
+/// `for names in values { body }`.
+#[derive(Debug)]
+pub struct Loop<T> {
+    /// The loop's variables.
+    pub names: Vec<Span>,
+    /// A range or a list.
+    pub values: Expr,
+    /// What is repeated.
+    pub body: Block<T>,
+    /// From `for` to the closing brace.
+    pub span: Span,
+}
+
+/// Lines in braces.
+#[derive(Debug)]
+pub struct Block<T> {
+    /// In order.
+    pub lines: Vec<Line<T>>,
+    /// From brace to brace.
+    pub span: Span,
+}
+
+/// A declaration or a statement.
+#[derive(Debug)]
+pub struct Item {
+    /// Which.
+    pub kind: ItemKind,
+    /// All of it.
+    pub span: Span,
+}
+
+/// The kinds of [`Item`].
+#[derive(Debug)]
+pub enum ItemKind {
+    /// `var name: type definition`
+    Var(Var),
+    /// `type name = states`
+    Type(Span, Expr),
+    /// `let name = value`
+    Let(Span, Expr),
+    /// `use "path"`, with the span of the path and its quotes.
+    Use(Span),
+    /// `query question`
+    Query(Expr),
+    /// A question without `query`, which only the REPL and `-q` accept.
+    Bare(Expr),
+    /// `explain probability`
+    Explain(Expr),
+    /// `assert claim`, or `assert claim within tolerance`.
+    Assert(Expr, Option<Expr>),
+    /// `observe evidence`
+    Observe(Vec<Expr>),
+    /// `retract variables`
+    Retract(Vec<Expr>),
+}
+
+/// The declaration of a variable.
+#[derive(Debug)]
+pub struct Var {
+    /// An [`ExprKind::Name`] or an [`ExprKind::Member`].
+    pub name: Expr,
+    /// Its type: a name, a set or a range.
+    pub states: Expr,
+    /// How it depends on its parents.
+    pub definition: Definition,
+}
+
+/// What follows a variable's type.
+#[derive(Debug)]
+pub enum Definition {
+    /// `~ distribution`
+    Prior(Distribution),
+    /// `given parents { rows }`
+    Table(Vec<Expr>, Rows),
+    /// `= expression`
+    Function(Expr),
+    /// `~ noisy_or { causes }` or `~ noisy_max { causes }`, with the span of that keyword.
+    Gate(GateKind, Span, Block<Cause>),
+    /// Text with a syntax error.
+    Broken,
+}
+
+/// The rows of a table.
+#[derive(Debug)]
+pub enum Rows {
+    /// Each as a tree.
+    Written(Block<Row>),
+    /// Nothing but states and plain numbers. Only [`super::parse_for_checking`] gives these.
+    Plain(Box<PlainRows>),
+}
+
+/// Rows that each name one state per parent and hold only unsigned decimals, without a node for each.
+#[derive(Clone, Debug, PartialEq)]
+pub struct PlainRows {
+    /// From brace to brace.
+    pub span: Span,
+    /// The start and end of each state's name, row after row. Every row has as many.
+    pub states: Vec<(u32, u32)>,
+    /// The numbers, row after row. Every row has as many.
+    pub values: Vec<f64>,
+    /// For each row, its start, the start of its numbers and its end.
+    pub rows: Vec<[u32; 3]>,
+    /// Whether each row is one chance and not a list. `values` then holds its complement after it.
+    pub are_chances: bool,
+}
+
+/// `patterns => distribution`
+#[derive(Debug)]
+pub struct Row {
+    /// At least one.
+    pub patterns: Vec<Pattern>,
+    /// Right of the arrow.
+    pub distribution: Distribution,
+    /// All of it.
+    pub span: Span,
+}
+
+/// What a row accepts of one parent: `a | b`, `Parent = a | b` or `Parent != a`.
+#[derive(Debug)]
+pub struct Pattern {
+    /// The parent, if the row labels it.
+    pub label: Option<Expr>,
+    /// Whether the label is followed by `!=`.
+    pub is_negated: bool,
+    /// States, ranges and `_`; at least one.
+    pub alternatives: Vec<Expr>,
+    /// All of it.
+    pub span: Span,
+}
+
+/// The two noisy gates.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum GateKind {
+    /// `noisy_or`
+    Or,
+    /// `noisy_max`
+    Max,
+}
+
+/// `event => distribution`, where the event may be the name `leak`.
+#[derive(Debug)]
+pub struct Cause {
+    /// Left of the arrow.
+    pub event: Expr,
+    /// Right of the arrow.
+    pub distribution: Distribution,
+    /// All of it.
+    pub span: Span,
+}
+
+/// A number, a list, a state or the name `uniform`, perhaps after `weights`.
+#[derive(Debug)]
+pub struct Distribution {
+    /// Whether it starts with `weights`.
+    pub is_weights: bool,
+    /// The rest.
+    pub value: Expr,
+    /// All of it.
+    pub span: Span,
+}
+
+/// A number, an event, a question or a part of one. What it must be depends on where it stands.
+#[derive(Debug)]
+pub struct Expr {
+    /// Its form.
+    pub kind: ExprKind,
+    /// All of it.
+    pub span: Span,
+}
+
+/// The forms of [`Expr`]. Chains of operators are flat, so only nesting makes a tree deep.
+#[derive(Debug)]
+pub enum ExprKind {
+    /// `0.25`, `2.5e-1` or `25%`, as its span spells it.
+    Number,
+    /// A name, quoted or not, as its span spells it.
+    Name,
+    /// `true` or `false`
+    Truth(bool),
+    /// `_`
+    Rest,
+    /// `*`, as an index or an argument.
+    Star,
+    /// `Family[indices]`: a member or a slice.
+    Member(Span, Vec<Expr>),
+    /// `name(arguments | conditions)`
+    Call(Box<Call>),
+    /// `[a, b]`
+    List(Vec<Expr>),
+    /// `{a, b}`
+    Set(Vec<Expr>),
+    /// `(a, b)`
+    Tuple(Vec<Expr>),
+    /// `(a)`
+    Group(Box<Expr>),
+    /// `label: value`, in a list or as an argument.
+    Labelled(Box<Expr>, Box<Expr>),
+    /// `low..high`
+    Range(Box<Expr>, Box<Expr>),
+    /// `-a`
+    Negative(Box<Expr>),
+    /// `a + b - c`, `a * b / c` or `a ^ b`: operators of one precedence, applied from the left.
+    Arithmetic(Box<Expr>, Vec<(Operator, Expr)>),
+    /// `a < b` and the like.
+    Compare(Comparison, Box<Expr>, Box<Expr>),
+    /// `a in b`
+    In(Box<Expr>, Box<Expr>),
+    /// `not a`
+    Not(Box<Expr>),
+    /// `a and b and c`
+    And(Vec<Expr>),
+    /// `a or b or c`
+    Or(Vec<Expr>),
+    /// Text with a syntax error.
+    Broken,
+}
+
+/// `name(arguments | conditions)`
+#[derive(Debug)]
+pub struct Call {
+    /// The function or query.
+    pub name: Span,
+    /// Left of the bar.
+    pub arguments: Vec<Expr>,
+    /// Right of the bar; empty if there is no bar.
+    pub conditions: Vec<Expr>,
+}
+
+impl Expr {
+    /// Itself without any parentheses around it.
+    pub fn ungrouped(&self) -> &Self {
+        match &self.kind {
+            ExprKind::Group(inner) => inner.ungrouped(),
+            _ => self,
+        }
+    }
+
+    /// The expressions directly inside it, in order.
+    pub fn parts(&self) -> Vec<&Self> {
+        use ExprKind::*;
+        match &self.kind {
+            Number | Name | Truth(_) | Rest | Star | Broken => Vec::new(),
+            Member(_, parts) | List(parts) | Set(parts) | Tuple(parts) | And(parts) | Or(parts) => {
+                parts.iter().collect()
+            }
+            Call(call) => call.arguments.iter().chain(&call.conditions).collect(),
+            Group(inner) | Negative(inner) | Not(inner) => vec![inner],
+            Labelled(left, right) | Range(left, right) | Compare(_, left, right) | In(left, right) => {
+                vec![left, right]
+            }
+            Arithmetic(first, rest) => {
+                std::iter::once(&**first).chain(rest.iter().map(|(_, part)| part)).collect()
+            }
+        }
+    }
+}
