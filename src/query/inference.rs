@@ -11,7 +11,7 @@ use crate::wide::Wide;
 pub(super) enum Stop {
     /// The engine refused, or any method was interrupted.
     Refused(Refusal),
-    /// A textbook method would need at least `needed` of `unit`, where it allows `limit`.
+    /// Another method would need at least `needed` of `unit`, where it allows `limit`.
     TooLarge { method: &'static str, needed: f64, limit: f64, unit: &'static str },
 }
 

@@ -1,6 +1,6 @@
 //! `marginals(...)`: each variable's own posterior.
 
-use super::{Body, Chance, Inquiry, claims};
+use super::{Body, Chance, Inquiry, Method, claims};
 use crate::diagnostic::Diagnostic;
 use crate::network::VarId;
 use crate::question::Finding;
@@ -14,6 +14,9 @@ impl Inquiry<'_> {
     ) -> Result<Body, Diagnostic> {
         let targets = targets.map_or_else(|| self.network.ids().collect(), <[VarId]>::to_vec);
         let evidence = self.evidence(own);
+        if self.method == Method::Sample {
+            return self.estimate_marginals(&targets, &evidence);
+        }
         let found = self
             .exactly(|method| method.marginals(&targets, &claims(&evidence)))?
             .ok_or_else(|| self.impossible(&evidence))?;

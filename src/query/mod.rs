@@ -5,6 +5,7 @@ mod arithmetic;
 mod assertion;
 mod blanket;
 mod conflict;
+mod explanation;
 mod independence;
 mod inference;
 mod information;
@@ -12,6 +13,7 @@ mod marginals;
 mod most_probable;
 mod probability;
 mod refusal;
+mod sampling;
 mod sensitivity;
 mod signed;
 mod textbook;
@@ -19,6 +21,7 @@ mod textbook;
 use std::sync::Arc;
 
 pub use answer::{Answer, Body, Chance, Influence, ProbabilityTable, Sampling};
+pub use explanation::{Entry, Explanation, Part, Step, Worked, Working};
 pub use independence::{Block, Connection, Independence, Passage, spell_trail};
 
 use crate::diagnostic::{Diagnostic, Span};
@@ -27,10 +30,6 @@ use crate::network::Network;
 use crate::question::{Assertion, Claim, Finding, Probability, Question};
 use inference::{Inference, Stop};
 use textbook::{Elimination, Enumeration};
-
-/// A calculation, step by step.
-#[derive(Clone, Debug)]
-pub struct Explanation;
 
 /// How to compute answers.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -116,7 +115,7 @@ impl Solver {
         span: Span,
     ) -> Result<Answer, Diagnostic> {
         let mut inquiry = self.inquiry(observed, span);
-        let body = inquiry.probability(asked)?;
+        let body = inquiry.explanation(asked)?;
         Ok(inquiry.conclude(asked.heading(inquiry.network, observed), body))
     }
 

@@ -1,6 +1,6 @@
 //! `P(...)`: one probability, or a joint or conditional table.
 
-use super::{Body, Chance, Inquiry, ProbabilityTable, claims};
+use super::{Body, Chance, Inquiry, Method, ProbabilityTable, claims};
 use crate::diagnostic::Diagnostic;
 use crate::network::{Expr, Fold, Network};
 use crate::question::{Claim, Finding, Probability};
@@ -32,6 +32,9 @@ impl Inquiry<'_> {
     }
 
     fn cells(&mut self, asked: &Probability) -> Result<Vec<Option<Chance>>, Diagnostic> {
+        if self.method == Method::Sample {
+            return self.estimate_cells(asked);
+        }
         let evidence = self.evidence(&asked.evidence);
         let (weights, conditions) = self.weigh(asked, &claims(&evidence))?;
         if conditions.iter().all(|condition| condition.is_zero()) {

@@ -27,8 +27,8 @@ impl Inquiry<'_> {
                     format!("this is too large for `--method {method}`"),
                 )
                 .label(self.span, format!("needs at least {needed} {unit}"))
-                .note(format!("the method is meant for small models, and stops at {limit}"))
-                .hint("leave out `--method`: the default is exact too, and goes much further")
+                .note(format!("the method stops at {limit}"))
+                .hint("leave out `--method`: the default is exact, and has no such limit")
             }
         }
     }

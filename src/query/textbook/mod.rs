@@ -12,6 +12,8 @@ use fixedbitset::FixedBitSet;
 
 pub(super) use eliminate::Elimination;
 pub(super) use enumerate::Enumeration;
+pub(super) use factor::{Cursor, Factor, Origin};
+pub(super) use order::Plan;
 
 use super::inference::Stop;
 use crate::exact::Marginals;
