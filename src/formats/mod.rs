@@ -1,6 +1,11 @@
 //! Other tools' files, in and out.
 
+pub(crate) mod draft;
+mod readers;
+
 use std::path::Path;
+
+pub(crate) use readers::read;
 
 use crate::diagnostic::Diagnostic;
 use crate::network::Network;
@@ -34,13 +39,36 @@ impl Format {
             "bbn" => Self::Bbn,
             "bif" => Self::Bif,
             "xml" | "xmlbif" | "bifxml" => Self::XmlBif,
-            "net" => Self::Net,
+            "net" | "hugin" | "oobn" => Self::Net,
             "xdsl" => Self::Xdsl,
-            "dne" | "dnet" => Self::Dne,
+            "dne" | "dnet" | "neta" => Self::Dne,
             "dsc" => Self::Dsc,
             "uai" => Self::Uai,
             _ => return None,
         })
+    }
+
+    /// What messages call it.
+    pub fn title(self) -> &'static str {
+        self.title_and_extension().0
+    }
+
+    /// Its usual extension, without the dot.
+    pub fn extension(self) -> &'static str {
+        self.title_and_extension().1
+    }
+
+    fn title_and_extension(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Bbn => ("`.bbn`", "bbn"),
+            Self::Bif => ("BIF", "bif"),
+            Self::XmlBif => ("XMLBIF", "xml"),
+            Self::Net => ("Hugin NET", "net"),
+            Self::Xdsl => ("GeNIe XDSL", "xdsl"),
+            Self::Dne => ("Netica DNE", "dne"),
+            Self::Dsc => ("DSC", "dsc"),
+            Self::Uai => ("UAI", "uai"),
+        }
     }
 }
 

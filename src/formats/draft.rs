@@ -1,0 +1,156 @@
+//! What a reader found in another tool's file, before anything is checked.
+//!
+//! Every format is reduced to these few shapes, so that one checker serves them all.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use crate::diagnostic::Span;
+
+/// The most numbers that a table may grow to when it is spelt out in full, in reading or in writing.
+pub const MOST_TABLE_ENTRIES: usize = 1 << 24;
+
+/// The declarations of one file.
+#[derive(Debug, Default)]
+pub struct Draft<'a> {
+    /// In file order.
+    pub nodes: Vec<Node<'a>>,
+    /// In file order.
+    pub relations: Vec<Relation<'a>>,
+    /// Whether a row of whole numbers is to be scaled to sum to 1, as Hugin does.
+    pub has_weights: bool,
+}
+
+/// A name without its quotes or escapes.
+#[derive(Clone, Debug)]
+pub struct Name<'a> {
+    /// Part of the source, unless it had to be decoded or made up.
+    pub text: Cow<'a, str>,
+    /// Where it was written.
+    pub span: Span,
+}
+
+impl Name<'_> {
+    /// The name of something that the file only counts: `v0`, `s1`.
+    pub(super) fn numbered(prefix: char, index: usize, span: Span) -> Self {
+        Self { text: format!("{prefix}{index}").into(), span }
+    }
+
+    /// Whether it is this keyword, in any letter case.
+    pub(super) fn is(&self, keyword: &str) -> bool {
+        self.text.eq_ignore_ascii_case(keyword)
+    }
+}
+
+/// A variable and its states.
+#[derive(Debug)]
+pub struct Node<'a> {
+    /// What tables call it.
+    pub name: Name<'a>,
+    /// Its label and comment.
+    pub description: Option<String>,
+    /// In order.
+    pub states: Vec<Name<'a>>,
+}
+
+impl<'a> Node<'a> {
+    /// `remarks` are its label and comment. Those that say no more than its name are dropped.
+    pub(super) fn new(name: Name<'a>, states: Vec<Name<'a>>, remarks: &[&str]) -> Self {
+        let lines: Vec<String> = remarks
+            .iter()
+            .filter(|remark| remark.trim() != name.text)
+            .flat_map(|remark| remark.trim().lines())
+            .map(|line| line.replace(char::is_control, " ").trim().to_owned())
+            .collect();
+        Self { description: (!lines.is_empty()).then(|| lines.join("\n")), name, states }
+    }
+}
+
+/// How a variable depends on its parents.
+#[derive(Debug)]
+pub struct Relation<'a> {
+    /// The variable.
+    pub child: Name<'a>,
+    /// In the order that the numbers follow.
+    pub parents: Vec<Name<'a>>,
+    /// The numbers.
+    pub body: Body<'a>,
+}
+
+/// The ways in which formats write a conditional distribution.
+#[derive(Debug)]
+pub enum Body<'a> {
+    /// Every number in one list.
+    Listed(Numbers, Order),
+    /// Rows that say which states of the parents they are for.
+    Labelled(Rows),
+    /// The child's certain state for each combination of the parents, the last parent fastest.
+    Outcomes(Vec<Name<'a>>, Span),
+    /// GeNIe's noisy-MAX, whose strongest state is the child's first.
+    NoisyMax {
+        /// For each parent, its states' positions in the order of its columns.
+        strengths: Numbers,
+        /// A distribution per column, and then the leak's.
+        parameters: Numbers,
+    },
+}
+
+/// How one list holds a table. Among the parents, the last is always the fastest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Order {
+    /// Row after row.
+    ChildFastest,
+    /// Row after row, each without its last number.
+    LastLeftOut,
+    /// Column after column.
+    ChildSlowest,
+}
+
+/// A list of numbers, each with its place.
+#[derive(Clone, Debug)]
+pub struct Numbers {
+    /// Finite, in file order.
+    pub values: Vec<f64>,
+    /// The bytes of each.
+    pub(super) places: Vec<Range<u32>>,
+    /// What introduces the list.
+    pub span: Span,
+}
+
+impl Numbers {
+    pub(super) fn new(span: Span) -> Self {
+        Self { values: Vec::new(), places: Vec::new(), span }
+    }
+
+    /// The place of some consecutive numbers.
+    pub fn span_of(&self, numbers: Range<usize>) -> Span {
+        match &self.places[numbers] {
+            [] => self.span,
+            places => Span { start: places[0].start, end: places[places.len() - 1].end, ..self.span },
+        }
+    }
+}
+
+/// Labelled rows, with what they hold kept in flat lists.
+#[derive(Debug, Default)]
+pub struct Rows {
+    /// In file order.
+    pub rows: Vec<Row>,
+    /// One per parent for each row but a default: the text of a state, or `*` for any.
+    pub labels: Vec<Span>,
+    /// Whether a label that is not in quotes is a state's position.
+    pub labels_are_positions: bool,
+    /// The numbers of each row in turn.
+    pub values: Vec<f64>,
+}
+
+/// One of [`Rows`].
+#[derive(Clone, Copy, Debug)]
+pub struct Row {
+    /// From its first number to its last.
+    pub span: Span,
+    /// How many numbers it has.
+    pub width: u32,
+    /// Whether it has no labels, and applies wherever no other row does.
+    pub is_default: bool,
+}

@@ -1,0 +1,165 @@
+//! Another tool's text to a [`Draft`]. Readers know syntax only: the checker judges names and numbers.
+
+mod bif;
+mod blocks;
+mod dne;
+mod dsc;
+mod net;
+mod scanner;
+mod uai;
+mod xdsl;
+mod xml;
+mod xmlbif;
+
+use super::Format;
+use super::draft::{Draft, Name};
+use crate::diagnostic::{Diagnostic, FileId, Span};
+use scanner::{Dialect, Scanner, malformed};
+
+/// A reader stops at the first thing that it cannot make sense of.
+type Read<T> = Result<T, Box<Diagnostic>>;
+
+/// What a reader has found so far.
+#[derive(Default)]
+struct Found<'a> {
+    draft: Draft<'a>,
+    /// Warnings, and the errors after which reading can go on.
+    remarks: Vec<Diagnostic>,
+}
+
+/// What files hold besides plain discrete networks.
+#[derive(Clone, Copy)]
+enum Beyond<'a> {
+    Decision,
+    Utility,
+    Continuous,
+    Class,
+    Dynamic,
+    /// A node whose table is still to be worked out from a formula.
+    Formula,
+    /// A table of noisy-MAX parameters, in a format that does not define them.
+    Parameters,
+    /// A kind of node, in the file's own word.
+    Other(&'a str),
+}
+
+impl Found<'_> {
+    /// Refuses a part of the file by name, since leaving it out would change the model.
+    fn refuse(&mut self, name: &Name, what: Beyond) {
+        const CHANCE_ONLY: &str = "this is an influence diagram: delete its utility nodes, make its decisions chance nodes, and ask with `do(...)`";
+        const TABULATE: &str = "have the tool that wrote the file turn it into a full table, and save again";
+        let (kind, hint) = match what {
+            Beyond::Decision => ("is a decision node".into(), CHANCE_ONLY),
+            Beyond::Utility => ("is a utility node".into(), CHANCE_ONLY),
+            Beyond::Continuous => ("is a continuous node".into(), "divide it into intervals, and save again"),
+            Beyond::Class => (
+                "is a class or an instance of one".into(),
+                "save the object-oriented model as one flat network",
+            ),
+            Beyond::Dynamic => (
+                "is in the plate of a dynamic network".into(),
+                "unroll the network over its time slices, and save that",
+            ),
+            Beyond::Formula => ("has an expression or equation in place of a table".into(), TABULATE),
+            Beyond::Parameters => {
+                ("has the parameters of a function such as noisy-MAX in place of a table".into(), TABULATE)
+            }
+            Beyond::Other(kind) => (format!("is a `{}` node", kind.escape_debug()), TABULATE),
+        };
+        let message = format!("`{}` {kind}", name.text.escape_debug());
+        self.remarks.push(
+            Diagnostic::error("unsupported-node", message)
+                .label(name.span, "")
+                .note("only discrete chance variables with their probabilities can be read")
+                .hint(hint),
+        );
+    }
+}
+
+/// Reads `text`, which its extension says is in `named`. There is a draft unless an error is added.
+pub fn read<'a>(
+    text: &'a str,
+    file: FileId,
+    named: Format,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Option<Draft<'a>> {
+    let (format, opening) = recognise(text, file).unwrap_or((named, Span::new(file, 0..0)));
+    let mut found = Found::default();
+    let outcome = match format {
+        Format::Bif => bif::read(text, file, &mut found),
+        Format::Net => net::read(text, file, &mut found),
+        Format::Dne => dne::read(text, file, &mut found),
+        Format::Dsc => dsc::read(text, file, &mut found),
+        Format::Uai => uai::read(text, file, &mut found),
+        Format::XmlBif | Format::Xdsl => xml::read(text, file, &mut found),
+        Format::Bbn => {
+            let message = format!("this is a `.bbn` model, but its extension says {}", named.title());
+            let error = Diagnostic::error("wrong-extension", message).label(opening, "");
+            diagnostics.push(error.hint("rename the file to end in `.bbn`"));
+            return None;
+        }
+    };
+    // Weka and JavaBayes save XMLBIF as `.bif`, and `.xml` claims no more than XML.
+    let is_customary = matches!(
+        (named, format),
+        (Format::Bif | Format::Xdsl, Format::XmlBif) | (Format::XmlBif, Format::Xdsl)
+    );
+    if format != named && !is_customary {
+        let message = format!("this file holds {}, but its extension says {}", format.title(), named.title());
+        diagnostics.push(
+            Diagnostic::warning("wrong-extension", message)
+                .label(opening, format!("read as {}", format.title()))
+                .hint(format!("rename the file to end in `.{}`", format.extension())),
+        );
+    }
+    let Found { draft, mut remarks } = found;
+    match outcome {
+        Err(error) => remarks.push(error.note(format!("the file was read as {}", format.title()))),
+        Ok(()) if draft.nodes.is_empty() && remarks.is_empty() => {
+            remarks.push(*malformed(format!("this {} file declares no variables", format.title()), opening));
+        }
+        Ok(()) => {}
+    }
+    let is_sound = !remarks.iter().any(Diagnostic::is_error);
+    diagnostics.append(&mut remarks);
+    is_sound.then_some(draft)
+}
+
+/// The format that a text's first word belongs to, and the place of that word.
+fn recognise(text: &str, file: FileId) -> Option<(Format, Span)> {
+    static ANY: Dialect = Dialect::new(b"{(<", &[("//", ""), ("/*", "*/"), ("%", ""), ("#", "")]);
+    let mut scanner = Scanner::new(text, file, &ANY);
+    if scanner.peek()? == b'<' {
+        let format = if text.contains("<smile") { Format::Xdsl } else { Format::XmlBif };
+        return Some((format, scanner.span(scanner.at..scanner.at + 1)));
+    }
+    let word = scanner.word()?;
+    let format = match &text[word.range()] {
+        "network" | "variable" => Format::Bif,
+        "belief" => Format::Dsc,
+        "net" | "class" => Format::Net,
+        "bnet" => Format::Dne,
+        "BAYES" | "MARKOV" => Format::Uai,
+        "var" | "let" | "use" => Format::Bbn,
+        _ => return None,
+    };
+    Some((format, word))
+}
+
+/// States named by the values that they stand for or, with a `separator`, by the intervals between them.
+fn states_of_levels<'a>(levels: &[Name<'a>], separator: Option<&str>) -> Vec<Name<'a>> {
+    let Some(separator) = separator else { return levels.to_vec() };
+    let interval = |ends: &[Name]| Name {
+        text: format!("{}{separator}{}", ends[0].text, ends[1].text).into(),
+        span: ends[0].span.to(ends[1].span),
+    };
+    levels.windows(2).map(interval).collect()
+}
+
+/// Names each state whose label is empty: after its entry in `fallbacks`, or else its position.
+fn name_blank_states<'a>(states: &mut [Name<'a>], fallbacks: &[Name<'a>]) {
+    let fallbacks = if fallbacks.len() == states.len() { fallbacks } else { &[] };
+    for (index, state) in states.iter_mut().enumerate().filter(|(_, state)| state.text.trim().is_empty()) {
+        *state = fallbacks.get(index).cloned().unwrap_or_else(|| Name::numbered('s', index, state.span));
+    }
+}

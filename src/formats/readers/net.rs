@@ -1,0 +1,155 @@
+//! Hugin's NET language, which SamIam, GeNIe, UnBBayes, bnlearn and aGrUM write too.
+
+use super::scanner::{Dialect, Scanner, malformed};
+use super::{Beyond, Found, Read, name_blank_states, states_of_levels};
+use crate::diagnostic::{FileId, Span};
+use crate::formats::draft::{Body, Name, Node, Numbers, Order, Relation};
+
+static NET: Dialect = Dialect::new(b"{}(),;|=", &[("%", ""), ("//", ""), ("/*", "*/")]).with_escapes();
+
+pub fn read<'a>(text: &'a str, file: FileId, found: &mut Found<'a>) -> Read<()> {
+    let mut scanner = Scanner::new(text, file, &NET);
+    found.draft.has_weights = true;
+    let mut is_from_agrum = false;
+    while scanner.peek().is_some() {
+        if scanner.keyword("potential").is_some() {
+            potential(&mut scanner, is_from_agrum, found)?;
+        } else if scanner.keyword("net").is_some() {
+            let start = scanner.at;
+            scanner.skip_value()?;
+            is_from_agrum = text[start..scanner.at].contains("\"aGrUM");
+        } else if !scanner.eat(b';') {
+            declaration(&mut scanner, found)?;
+        }
+    }
+    Ok(())
+}
+
+fn declaration<'a>(scanner: &mut Scanner<'a>, found: &mut Found<'a>) -> Read<()> {
+    const KINDS: [(&str, Beyond); 7] = [
+        ("continuous", Beyond::Continuous),
+        ("decision", Beyond::Decision),
+        ("utility", Beyond::Utility),
+        ("function", Beyond::Other("function")),
+        ("temporal", Beyond::Dynamic),
+        ("class", Beyond::Class),
+        ("instance", Beyond::Class),
+    ];
+    scanner.keyword("discrete");
+    let beyond = KINDS.iter().find(|(keyword, _)| scanner.keyword(keyword).is_some());
+    if scanner.keyword("node").is_none() && beyond.is_none() {
+        return Err(scanner.unexpected("`node` or `potential`"));
+    }
+    let name = scanner.variable()?;
+    if let Some(&(_, beyond)) = beyond {
+        found.refuse(&name, beyond);
+        return scanner.skip_value();
+    }
+    let (mut states, mut levels, mut subtype, mut label, mut comment) = Default::default();
+    fields(scanner, |scanner, field| {
+        match &*field.text {
+            "states" => states = list(scanner)?,
+            "state_values" => levels = list(scanner)?,
+            "subtype" => subtype = scanner.name("a subtype")?.text,
+            "label" => label = scanner.name("a label in quotes")?.text,
+            "HR_Desc" => comment = scanner.name("a description in quotes")?.text,
+            _ => scanner.skip_value()?,
+        }
+        Ok(())
+    })?;
+    let fallbacks = match &*subtype {
+        "boolean" => ["false", "true"].map(|state| Name { text: state.into(), span: name.span }).to_vec(),
+        subtype => states_of_levels(&levels, (subtype == "interval").then_some(" - ")),
+    };
+    name_blank_states(&mut states, &fallbacks);
+    let states = if states.is_empty() { fallbacks } else { states };
+    found.draft.nodes.push(Node::new(name, states, &[&label, &comment]));
+    Ok(())
+}
+
+/// Reads `{ field = value; ... }`, where `value` reads each value.
+fn fields<'a>(
+    scanner: &mut Scanner<'a>,
+    mut value: impl FnMut(&mut Scanner<'a>, &Name) -> Read<()>,
+) -> Read<()> {
+    scanner.expect(b'{')?;
+    while !scanner.eat(b'}') {
+        let field = scanner.name("an attribute or `}`")?;
+        scanner.expect(b'=')?;
+        value(scanner, &field)?;
+        scanner.end_field()?;
+    }
+    Ok(())
+}
+
+fn list<'a>(scanner: &mut Scanner<'a>) -> Read<Vec<Name<'a>>> {
+    scanner.expect(b'(')?;
+    let mut names = Vec::new();
+    while !scanner.eat(b')') {
+        names.push(scanner.name("a state or `)`")?);
+        scanner.eat(b',');
+    }
+    Ok(names)
+}
+
+fn potential<'a>(scanner: &mut Scanner<'a>, is_from_agrum: bool, found: &mut Found<'a>) -> Read<()> {
+    scanner.expect(b'(')?;
+    let child = scanner.variable()?;
+    let mut parents = Vec::new();
+    if scanner.eat(b'|') {
+        while scanner.peek() != Some(b')') {
+            parents.push(scanner.variable()?);
+            scanner.eat(b',');
+        }
+    } else if let Some(second) = scanner.word() {
+        return Err(malformed("a potential must be for one variable, with its parents after a `|`", second));
+    }
+    scanner.expect(b')')?;
+    // The table of a refused node need not be numbers, and the file is refused anyway.
+    if !found.remarks.is_empty() {
+        return scanner.skip_value();
+    }
+    let (mut data, mut has_model) = (None, false);
+    fields(scanner, |scanner, field| match &*field.text {
+        "data" if data.is_some() => Err(malformed("this potential already has its `data`", field.span)),
+        "data" => scanner.nested_numbers(field.span).map(|(numbers, _)| data = Some(numbers)),
+        "model_data" => {
+            let mut inside = *scanner;
+            has_model = !(inside.eat(b'(') && inside.eat(b')'));
+            scanner.skip_value()
+        }
+        _ => scanner.skip_value(),
+    })?;
+    // Where there are both, `data` is the table that Hugin worked out from the model.
+    match data {
+        Some(numbers) => {
+            if is_from_agrum && has_first_parent_fastest(scanner.text, &numbers, &parents) {
+                parents.reverse();
+            }
+            found.draft.relations.push(Relation {
+                child,
+                parents,
+                body: Body::Listed(numbers, Order::ChildFastest),
+            });
+        }
+        None if has_model => found.refuse(&child, Beyond::Formula),
+        None => {}
+    }
+    Ok(())
+}
+
+/// Some releases of aGrUM write rows against the format's order. Only the comment after each row,
+/// `% A=a1 B=b0`, shows it: the first parent to change is then not the last parent that does.
+fn has_first_parent_fastest(text: &str, numbers: &Numbers, parents: &[Name]) -> bool {
+    let table: Span = numbers.span_of(0..numbers.values.len());
+    let comments = text[table.range()].lines().filter_map(|line| Some(line.split_once('%')?.1));
+    let rows: Vec<&str> = comments.collect();
+    let state_in = |row: &'_ str, parent: &Name| {
+        let setting = format!(" {}=", parent.text);
+        Some(row.split_once(&setting)?.1.split(['\t']).next()?.split("  ").next()?.trim().to_owned())
+    };
+    let [first, second, ..] = rows[..] else { return false };
+    let changes = |other: &str, parent: &Name| state_in(first, parent) != state_in(other, parent);
+    let Some(fastest) = parents.iter().position(|parent| changes(second, parent)) else { return false };
+    parents[fastest + 1..].iter().any(|later| rows.iter().any(|row| changes(row, later)))
+}

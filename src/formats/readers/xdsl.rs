@@ -1,0 +1,87 @@
+//! GeNIe's XDSL. A node's `id` is its name; its display name, which may repeat, is kept as a description.
+
+use rustc_hash::FxHashMap;
+
+use super::scanner::malformed;
+use super::xml::Element;
+use super::{Beyond, Found, Read, name_blank_states, states_of_levels};
+use crate::formats::draft::{Body, Name, Node, Numbers, Order, Relation};
+
+pub fn read<'a>(root: Element<'_, 'a>, found: &mut Found<'a>) -> Read<()> {
+    // Submodels nest these to any depth.
+    let displays: FxHashMap<_, Element> = root
+        .all("extensions")
+        .flat_map(Element::descendants)
+        .filter(|element| element.is("node"))
+        .filter_map(|element| Some((element.attribute("id")?.text, element)))
+        .collect();
+    for element in root.required("nodes")?.children() {
+        let name = id(element)?;
+        match element.tag() {
+            _ if element.attribute("dynamic").is_some_and(|place| place.is("plate")) => {
+                found.refuse(&name, Beyond::Dynamic);
+            }
+            "cpt" | "deterministic" | "noisymax" => {
+                let display = displays.get(&name.text).copied();
+                node(element, name, display, found)?;
+            }
+            "decision" => found.refuse(&name, Beyond::Decision),
+            "utility" | "mau" => found.refuse(&name, Beyond::Utility),
+            "equation" => found.refuse(&name, Beyond::Continuous),
+            other => found.refuse(&name, Beyond::Other(other)),
+        }
+    }
+    if found.remarks.is_empty() {
+        for later_slice in root.all("dynamic").flat_map(Element::children) {
+            found.refuse(&id(later_slice)?, Beyond::Dynamic);
+        }
+    }
+    Ok(())
+}
+
+fn id<'a>(element: Element<'_, 'a>) -> Read<Name<'a>> {
+    element
+        .attribute("id")
+        .ok_or_else(|| malformed(format!("this `<{}>` has no `id`", element.tag()), element.span()))
+}
+
+fn node<'a>(
+    element: Element<'_, 'a>,
+    name: Name<'a>,
+    display: Option<Element>,
+    found: &mut Found<'a>,
+) -> Read<()> {
+    let words = |tag| element.optional(tag).map(|list| list.map(Element::words).unwrap_or_default());
+    let blank = |state: Element| Name { text: "".into(), span: state.span() };
+    let mut states: Vec<Name> =
+        element.all("state").map(|state| state.attribute("id").unwrap_or_else(|| blank(state))).collect();
+    // The states of a node with numeric intervals or points need no ids.
+    let mut levels = states_of_levels(&words("intervals")?, Some(" to "));
+    levels.extend(words("points")?);
+    name_blank_states(&mut states, &levels);
+
+    let body = match element.tag() {
+        "deterministic" => {
+            let outcomes = element.required("resultingstates")?;
+            Some(Body::Outcomes(outcomes.words(), outcomes.span()))
+        }
+        "noisymax" => Some(Body::NoisyMax {
+            strengths: element
+                .optional("strengths")?
+                .map_or(Ok(Numbers::new(name.span)), Element::numbers)?,
+            parameters: element.required("parameters")?.numbers()?,
+        }),
+        _ => match element.optional("probabilities")? {
+            Some(table) => Some(Body::Listed(table.numbers()?, Order::ChildFastest)),
+            None => None,
+        },
+    };
+    if let Some(body) = body {
+        found.draft.relations.push(Relation { child: name.clone(), parents: words("parents")?, body });
+    }
+    // GeNIe writes a line break as a backslash and an `n`.
+    let remark = |tag| display?.all(tag).next().map(|remark| remark.text().text.replace("\\n", "\n"));
+    let [label, comment] = ["name", "comment"].map(|tag| remark(tag).unwrap_or_default());
+    found.draft.nodes.push(Node::new(name, states, &[&label, &comment]));
+    Ok(())
+}

@@ -1,0 +1,72 @@
+//! XMLBIF. Version 0.3 has `DEFINITION` and `OUTCOME`; 0.2 has `PROBABILITY`, `VALUE` and another order of numbers.
+
+use super::scanner::malformed;
+use super::xml::Element;
+use super::{Beyond, Found, Read, blocks};
+use crate::formats::draft::{Body, Name, Node, Order, Relation, Row, Rows};
+
+pub fn read<'a>(root: Element<'_, 'a>, found: &mut Found<'a>) -> Read<()> {
+    let network = if root.is("NETWORK") { root } else { root.required("NETWORK")? };
+    for element in network.children() {
+        if element.is("VARIABLE") {
+            variable(element, found)?;
+        } else if element.is("DEFINITION") {
+            relation(element, Order::ChildFastest, found)?;
+        } else if element.is("PROBABILITY") {
+            relation(element, Order::ChildSlowest, found)?;
+        }
+    }
+    Ok(())
+}
+
+fn variable<'a>(element: Element<'_, 'a>, found: &mut Found<'a>) -> Read<()> {
+    let name = element.required("NAME")?.text();
+    for kind in element.attribute("TYPE").into_iter().chain(element.all("TYPE").map(Element::text)) {
+        match &*kind.text.to_ascii_lowercase() {
+            "nature" | "chance" | "discrete" | "" => {}
+            "decision" => found.refuse(&name, Beyond::Decision),
+            "utility" => found.refuse(&name, Beyond::Utility),
+            "continuous" => found.refuse(&name, Beyond::Continuous),
+            other => found.refuse(&name, Beyond::Other(other)),
+        }
+    }
+    let states =
+        element.children().filter(|child| child.is("OUTCOME") || child.is("VALUE")).map(Element::text);
+    let properties: Vec<Name> = element.all("PROPERTY").map(Element::text).collect();
+    let remarks: Vec<&str> = properties
+        .iter()
+        .filter_map(|property| property.text.split_once('='))
+        .filter_map(|(key, value)| matches!(key.trim(), "label" | "description").then_some(value))
+        .collect();
+    found.draft.nodes.push(Node::new(name, states.collect(), &remarks));
+    Ok(())
+}
+
+fn relation<'a>(element: Element<'_, 'a>, order: Order, found: &mut Found<'a>) -> Read<()> {
+    let child = element.required("FOR")?.text();
+    let parents: Vec<Name> = element.all("GIVEN").map(Element::text).collect();
+    let mut rows = Rows::default();
+    for entry in element.children().filter(|entry| entry.is("ENTRY") || entry.is("DEFAULT")) {
+        let is_default = entry.is("DEFAULT");
+        if !is_default {
+            let labels = entry.all("VALUE").count();
+            if labels != parents.len() {
+                return Err(blocks::miscounted(labels, &child, parents.len(), entry.span()));
+            }
+            rows.labels.extend(entry.all("VALUE").map(|label| label.text().span));
+        }
+        let numbers = entry.required("TABLE")?.numbers()?;
+        let width = numbers.values.len();
+        rows.rows.push(Row { span: numbers.span_of(0..width), width: width as u32, is_default });
+        rows.values.extend(numbers.values);
+    }
+    let body = match element.optional("TABLE")? {
+        Some(table) if rows.rows.is_empty() => Body::Listed(table.numbers()?, order),
+        Some(table) => {
+            return Err(malformed("a `<TABLE>` gives every row, but there are others too", table.span()));
+        }
+        None => Body::Labelled(rows),
+    };
+    found.draft.relations.push(Relation { child, parents, body });
+    Ok(())
+}
