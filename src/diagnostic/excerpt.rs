@@ -24,9 +24,11 @@ pub fn printable(text: &str) -> Cow<'_, str> {
     if text.contains(is_unsafe) { text.replace(is_unsafe, "\u{fffd}").into() } else { text.into() }
 }
 
-/// A stand-in for a source, with the same line numbers but only the labelled lines filled.
+/// A stand-in for a source, with only the labelled lines, and a blank line for each gap.
 pub(super) struct Excerpt {
     pub text: String,
+    /// For each line of `text`, which line of the source it is, counted from 1.
+    pub line_numbers: Vec<usize>,
     /// Where each label is in `text`. None is empty, and none crosses a line end.
     pub places: Vec<Range<usize>>,
 }
@@ -34,14 +36,17 @@ pub(super) struct Excerpt {
 impl Excerpt {
     /// `labels` are in order of their starts.
     pub fn new(source: &str, lines: &Lines, labels: &[Range<usize>]) -> Self {
-        let mut excerpt = Self { text: String::new(), places: Vec::new() };
-        let mut current_line = 0;
+        let mut excerpt = Self { text: String::new(), line_numbers: Vec::new(), places: Vec::new() };
         for ((line, bytes), labels) in &labels.iter().chunk_by(|label| lines.around(label.start)) {
-            excerpt.text.extend(std::iter::repeat_n('\n', line - current_line));
-            current_line = line;
+            if excerpt.line_numbers.last().is_some_and(|&previous| previous < line) {
+                excerpt.text.push('\n');
+                excerpt.line_numbers.push(line);
+            }
+            excerpt.line_numbers.push(line + 1);
             let text = &source[bytes.clone()];
             let within = |byte: usize| text.floor_char_boundary(byte.saturating_sub(bytes.start));
             excerpt.add_line(text, labels.map(|label| within(label.start)..within(label.end)).collect());
+            excerpt.text.push('\n');
         }
         excerpt
     }

@@ -36,7 +36,7 @@ impl<'a> Places<'a> {
 
     fn of(&mut self, span: Span) -> (&'a str, usize, usize) {
         let (line, column) = self.lines(span.file).position(span.start as usize);
-        (&self.sources[span.file].name, line, column)
+        (&self.sources[span.file].name, self.sources.lines_before(span.file) + line, column)
     }
 }
 
@@ -106,7 +106,7 @@ fn clipped(message: &str) -> String {
 
 /// ariadne's picture of the labels, without its headline.
 fn labelled_lines(diagnostic: &Diagnostic, places: &mut Places, colour: bool) -> io::Result<String> {
-    let (mut excerpts, mut drawn) = (Vec::new(), Vec::new());
+    let (mut excerpts, mut line_numbers, mut drawn) = (Vec::new(), Vec::new(), Vec::new());
     for first in diagnostic.labels.iter().unique_by(|label| label.span.file) {
         let file = first.span.file;
         let (name, line, column) = places.of(first.span);
@@ -125,6 +125,8 @@ fn labelled_lines(diagnostic: &Diagnostic, places: &mut Places, colour: bool) ->
             drawn.push(ariadne::Label::new((place.clone(), range)).with_message(message).with_color(tint));
         }
         excerpts.push((place, excerpt.text));
+        line_numbers
+            .push(excerpt.line_numbers.iter().map(|line| places.sources.lines_before(file) + line).collect());
     }
     let Some((place, _)) = excerpts.first() else { return Ok(String::new()) };
     let mut picture = Vec::new();
@@ -133,11 +135,28 @@ fn labelled_lines(diagnostic: &Diagnostic, places: &mut Places, colour: bool) ->
         .with_labels(drawn)
         .finish()
         .write(ariadne::sources(excerpts), &mut picture)?;
-    let tidy = |line: &str| match line.split_once(END_OF_PLACE) {
-        Some((place, rest)) => format!("{place}{}\n", rest.trim_start_matches(|next| next != ' ')),
-        None => format!("{}\n", line.trim_end()),
-    };
-    Ok(String::from_utf8_lossy(&picture).lines().skip(1).map(tidy).collect())
+    Ok(renumbered(&String::from_utf8_lossy(&picture), &line_numbers))
+}
+
+/// ariadne's picture of some excerpts, with the places and line numbers of their sources.
+fn renumbered(picture: &str, line_numbers: &[Vec<usize>]) -> String {
+    let width = line_numbers.iter().flatten().max().map_or(1, |last| last.to_string().len()) + 1;
+    let (mut text, mut excerpts_begun) = (String::new(), 0);
+    for line in picture.lines().skip(1) {
+        let (margin, rest) = line.split_at(line.find(['╭', '├', '│', '┆', '╯']).unwrap_or(0));
+        // The `m` ends a colour.
+        let number = margin.trim_end().rsplit([' ', 'm']).next().and_then(|last| last.parse::<usize>().ok());
+        let margin = match number {
+            Some(number) => format!("{:width$} ", line_numbers[excerpts_begun - 1][number - 1]),
+            None if margin.contains('─') => "─".repeat(width + 1),
+            None => " ".repeat(width + 1),
+        };
+        let (rest, column) = rest.split_once(END_OF_PLACE).unwrap_or((rest, ""));
+        excerpts_begun += usize::from(!column.is_empty());
+        text += [&margin, rest, column.trim_start_matches(|next| next != ' ')].concat().trim_end();
+        text.push('\n');
+    }
+    text
 }
 
 /// Writes one JSON object per diagnostic per line.

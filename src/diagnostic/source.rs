@@ -65,13 +65,27 @@ pub struct Source {
 
 /// Every text that spans may point into. Clones share the texts.
 #[derive(Clone, Debug, Default)]
-pub struct Sources(Vec<Arc<Source>>);
+pub struct Sources {
+    texts: Vec<Arc<Source>>,
+    /// For each text, the lines of its file that come before it.
+    lines_before: Vec<usize>,
+}
 
 impl Sources {
     /// Keeps a text for spans to point into.
     pub fn add(&mut self, source: Source) -> FileId {
-        self.0.push(Arc::new(source));
-        FileId(self.0.len() as u32 - 1)
+        self.add_excerpt(source, 1)
+    }
+
+    /// Keeps a part of a file that is too long to keep whole. `first_line` counts from 1.
+    pub fn add_excerpt(&mut self, source: Source, first_line: usize) -> FileId {
+        self.texts.push(Arc::new(source));
+        self.lines_before.push(first_line - 1);
+        FileId(self.texts.len() as u32 - 1)
+    }
+
+    pub(super) fn lines_before(&self, file: FileId) -> usize {
+        self.lines_before[file.0 as usize]
     }
 
     /// The text that a span covers.
@@ -84,7 +98,7 @@ impl Index<FileId> for Sources {
     type Output = Arc<Source>;
 
     fn index(&self, file: FileId) -> &Arc<Source> {
-        &self.0[file.0 as usize]
+        &self.texts[file.0 as usize]
     }
 }
 

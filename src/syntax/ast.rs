@@ -240,8 +240,6 @@ pub enum ExprKind {
     And(Vec<Expr>),
     /// `a or b or c`
     Or(Vec<Expr>),
-    /// Text with a syntax error.
-    Broken,
 }
 
 /// `name(arguments | conditions)`
@@ -268,7 +266,7 @@ impl Expr {
     pub fn parts(&self) -> Vec<&Self> {
         use ExprKind::*;
         match &self.kind {
-            Number | Name | Truth(_) | Rest | Star | Broken => Vec::new(),
+            Number | Name | Truth(_) | Rest | Star => Vec::new(),
             Member(_, parts) | List(parts) | Set(parts) | Tuple(parts) | And(parts) | Or(parts) => {
                 parts.iter().collect()
             }

@@ -1,18 +1,81 @@
 //! Text to a typed syntax tree. Nothing here knows what a name refers to.
+//!
+//! This is the parser's facade: LALRPOP's types go no further.
 
 pub mod ast;
 mod lexer;
+mod mistake;
+mod plain;
+mod stray;
+mod stream;
+
+lalrpop_util::lalrpop_mod!(
+    #[allow(clippy::all, clippy::pedantic, unused)]
+    grammar,
+    "/bbn.rs"
+);
 
 pub use lexer::{Lexer, Token, name, unquoted};
+pub use mistake::decimal_comma;
+pub use stream::MOST_NESTING;
 
-use crate::diagnostic::{Diagnostic, FileId, Sources};
+use crate::diagnostic::{Diagnostic, FileId, Source, Sources, Span};
+use mistake::Mistake;
+use stream::Stream;
 
 /// The tree of a text, and its syntax errors in order. Each error leaves a `Broken` node.
-pub fn parse(_sources: &Sources, _file: FileId) -> (ast::File, Vec<Diagnostic>) {
-    todo!()
+pub fn parse(sources: &Sources, file: FileId) -> (ast::File, Vec<Diagnostic>) {
+    parse_stream(Stream::new(&sources[file].text, file))
+}
+
+/// As [`parse`], but much faster on large tables, which become [`ast::Rows::Plain`] and lose their comments.
+pub fn parse_for_checking(sources: &Sources, file: FileId) -> (ast::File, Vec<Diagnostic>) {
+    parse_stream(Stream::new(&sources[file].text, file).with_plain_rows())
+}
+
+/// The tree of rows that were read as [`ast::PlainRows`], for finding what is wrong with them.
+pub fn parse_rows(sources: &Sources, rows: &ast::PlainRows) -> ast::Block<ast::Row> {
+    let Span { file, start, end } = rows.span;
+    let stream = Stream::new(&sources[file].text[..end as usize], file).starting_at(start as usize);
+    match grammar::TableParser::new().parse(file, &mut Vec::new(), stream) {
+        Ok(block) => block,
+        Err(_) => unreachable!("plain rows are rows"),
+    }
+}
+
+/// A comma-separated list of evidence.
+pub fn parse_evidence(sources: &Sources, file: FileId) -> Result<Vec<ast::Expr>, Vec<Diagnostic>> {
+    let text = &sources[file].text;
+    let mut stream = Stream::new(text, file);
+    match grammar::EvidenceParser::new().parse(file, &mut Vec::new(), &mut stream) {
+        Ok(evidence) if stream.diagnostics.is_empty() => Ok(evidence),
+        Ok(_) => Err(stream.diagnostics),
+        Err(error) => Err(mistake::diagnostics(text, file, &[Mistake::fatal(text, error)])),
+    }
+}
+
+fn parse_stream(mut stream: Stream) -> (ast::File, Vec<Diagnostic>) {
+    let (items, mistakes) = lines(&mut stream);
+    let mut diagnostics = mistake::diagnostics(stream.text, stream.file, &mistakes);
+    diagnostics.append(&mut stream.diagnostics);
+    diagnostics.sort_by_key(Diagnostic::span);
+    (ast::File { items, comments: stream.comments }, diagnostics)
+}
+
+fn lines(stream: &mut Stream) -> (Vec<ast::Line<ast::Item>>, Vec<Mistake>) {
+    let (text, file) = (stream.text, stream.file);
+    let mut mistakes = Vec::new();
+    let items = grammar::FileParser::new().parse(file, &mut mistakes, stream).unwrap_or_else(|error| {
+        mistakes.push(Mistake::fatal(text, error));
+        vec![ast::Line::Broken(Span::new(file, 0..text.len()), Vec::new())]
+    });
+    (items, mistakes)
 }
 
 /// Whether a REPL entry is only the start of something, and more lines should be read.
-pub fn is_unfinished(_entry: &str) -> bool {
-    todo!()
+pub fn is_unfinished(entry: &str) -> bool {
+    let file = Sources::default().add(Source { name: String::new(), path: None, text: String::new() });
+    let mut stream = Stream::new(entry, file).with_plain_rows();
+    let (_, mistakes) = lines(&mut stream);
+    stream.ends_inside_brackets || mistakes.last().is_some_and(|mistake| mistake.could_go_on(entry))
 }

@@ -1,0 +1,336 @@
+//! The parser's errors in the modeller's terms.
+
+use std::ops::Range;
+
+use itertools::Itertools;
+use lalrpop_util::{ErrorRecovery, ParseError};
+
+use super::lexer::{Lexer, Token};
+use super::stray;
+use super::stream::{Terminal, TooDeep, continues_line};
+use crate::diagnostic::words::nearest;
+use crate::diagnostic::{Diagnostic, FileId, Span};
+
+const STATEMENT_WORDS: [&str; 10] =
+    ["var", "type", "let", "use", "for", "query", "observe", "retract", "assert", "explain"];
+
+/// A statement or a row that the parser could not read.
+pub struct Mistake {
+    bytes: Range<usize>,
+    error: ParseError<u32, Terminal, TooDeep>,
+}
+
+impl Mistake {
+    pub(super) fn new(bytes: Range<u32>, recovery: ErrorRecovery<u32, Terminal, TooDeep>) -> Self {
+        Self { bytes: bytes.start as usize..bytes.end as usize, error: recovery.error }
+    }
+
+    /// An error that the parser did not recover from.
+    pub(super) fn fatal(text: &str, error: ParseError<u32, Terminal, TooDeep>) -> Self {
+        Self { bytes: 0..text.len(), error }
+    }
+
+    /// Whether the text only ends too soon, at a place where a line may go on.
+    pub(super) fn could_go_on(&self, text: &str) -> bool {
+        let ParseError::UnrecognizedToken { token: (_, Terminal::End, end), expected } = &self.error else {
+            return false;
+        };
+        let (before, after) = text.split_at(*end as usize);
+        Lexer::new(after).all(|(token, _)| matches!(token, Token::Newline | Token::Comment))
+            && (Lexer::new(before).last().is_some_and(|(token, _)| continues_line(token))
+                || ["given", "rows {", "loop {"].iter().any(|terminal| expects(expected, terminal)))
+    }
+}
+
+fn expects(expected: &[String], terminal: &str) -> bool {
+    expected.iter().any(|quoted| quoted.trim_matches('"') == terminal)
+}
+
+/// A diagnostic for each mistake that is not the result of the one before.
+pub(super) fn diagnostics(text: &str, file: FileId, mistakes: &[Mistake]) -> Vec<Diagnostic> {
+    let mut previous_end = None;
+    let mut diagnostics = Vec::new();
+    for mistake in mistakes.iter().sorted_by_key(|mistake| mistake.bytes.start) {
+        let between = previous_end.and_then(|end| text.get(end..mistake.bytes.start));
+        previous_end = Some(mistake.bytes.end);
+        let (found, bytes, expected) = match &mistake.error {
+            ParseError::User { error: TooDeep(byte) } => {
+                diagnostics.push(stray::too_deep(Span::new(file, *byte..byte + 1)));
+                continue;
+            }
+            ParseError::UnrecognizedToken { token: (start, found, end), expected } => {
+                (found, *start as usize..*end as usize, expected.as_slice())
+            }
+            ParseError::ExtraToken { token: (start, found, end) } => {
+                (found, *start as usize..*end as usize, &[][..])
+            }
+            ParseError::UnrecognizedEof { expected, .. } => {
+                (&Terminal::End, text.len()..text.len(), expected.as_slice())
+            }
+            ParseError::InvalidToken { .. } => unreachable!("only LALRPOP's own lexer gives this"),
+        };
+        let start = mistake.bytes.start.min(bytes.start);
+        let tokens = Lexer::new(&text[start..bytes.start])
+            .filter(|(token, _)| !matches!(token, Token::Newline | Token::Comment));
+        let before =
+            tokens.map(|(token, bytes)| (token, Span::new(file, start + bytes.start..start + bytes.end)));
+        let line = &text[mistake.bytes.clone()];
+        let scene =
+            Scene { text, line, before: before.collect(), found, span: Span::new(file, bytes), expected };
+        // When a table's `{` is lost, each of its rows is out of place for that one reason.
+        if !(scene.is_row_outside_table() && between.is_some_and(|between| between.trim().is_empty())) {
+            diagnostics.push(scene.explain());
+        }
+    }
+    diagnostics
+}
+
+/// What the parser was looking at when it stopped.
+struct Scene<'a> {
+    text: &'a str,
+    /// The statement or the row.
+    line: &'a str,
+    /// Its tokens up to the one that was found.
+    before: Vec<(Token, Span)>,
+    found: &'a Terminal,
+    span: Span,
+    expected: &'a [String],
+}
+
+impl Scene<'_> {
+    fn expects(&self, terminal: &str) -> bool {
+        expects(self.expected, terminal)
+    }
+
+    fn text_of(&self, span: Span) -> &str {
+        &self.text[span.range()]
+    }
+
+    fn first(&self) -> Option<Token> {
+        self.before.first().map(|(token, _)| *token)
+    }
+
+    fn is_row_outside_table(&self) -> bool {
+        let is_row = self.line.contains("=>")
+            && self.expects("end")
+            && !self.first().is_some_and(Token::starts_statement);
+        is_row || self.line == "}"
+    }
+
+    fn explain(&self) -> Diagnostic {
+        match *self.found {
+            Terminal::Unclosed(opened_at) => {
+                return stray::unclosed(self.text, opened_at as usize, self.span);
+            }
+            Terminal::Token(Token::OpenQuote) => return stray::unclosed_quote(self.span),
+            _ => {}
+        }
+        let special = self.reserved_word().or_else(|| self.decimal_comma()).or_else(|| self.unquoted_name());
+        special.or_else(|| self.misspelt_keyword()).unwrap_or_else(|| match self.found {
+            Terminal::Token(Token::Stray) => stray::token(&self.text[self.span.start as usize..], self.span),
+            _ => self.unexpected(),
+        })
+    }
+
+    fn reserved_word(&self) -> Option<Diagnostic> {
+        use Token::*;
+        let ends_a_name = |token| {
+            matches!(
+                token,
+                Comma | Colon | Arrow | Bar | Equal | CloseBrace | CloseBracket | CloseParen | OpenBrace
+            )
+        };
+        let next = Lexer::new(&self.text[self.span.end as usize..]).next().map(|(token, _)| token);
+        let span = match (self.found, self.before.as_slice()) {
+            (&Terminal::Token(word), _)
+                if word.is_keyword() && self.expects("name") && next.is_some_and(ends_a_name) =>
+            {
+                self.span
+            }
+            // These two may start an operand, so the parser stops only after them.
+            (&Terminal::Token(next), &[.., (Not | Weights, span)]) if ends_a_name(next) => span,
+            _ => return None,
+        };
+        let word = self.text_of(span);
+        let diagnostic = Diagnostic::error("reserved-word", format!("`{word}` is a reserved word"))
+            .label(span, "cannot be a name as it stands")
+            .hint(format!("to use it as a name, write it in quotes: `\"{word}\"`"));
+        Some(diagnostic.fix("Add quotes", span, format!("\"{word}\"")))
+    }
+
+    fn decimal_comma(&self) -> Option<Diagnostic> {
+        let whole = match (self.found, self.before.as_slice()) {
+            (Terminal::Token(Token::Comma), [.., (Token::Number, whole)]) => whole,
+            (
+                Terminal::Token(Token::Semicolon | Token::Number),
+                [.., (Token::Number, whole), (Token::Comma, _), (Token::Number, _)],
+            ) => whole,
+            _ => return None,
+        };
+        decimal_comma(self.text, *whole)
+    }
+
+    /// `X-ray`, `blood pressure` or `a.b` where a declaration names something.
+    fn unquoted_name(&self) -> Option<Diagnostic> {
+        let &[(Token::Var | Token::Type | Token::Let, keyword), (Token::Name, name)] = self.before.as_slice()
+        else {
+            return None;
+        };
+        let rest = self.line.get((name.start - keyword.start) as usize..)?;
+        let (whole, _) = rest.split_once(if self.first() == Some(Token::Var) { ':' } else { '=' })?;
+        let whole = whole.trim_end();
+        let span = Span { end: name.start + whole.len() as u32, ..name };
+        (span.end >= self.span.end && !whole.contains(['{', '~', '[', ',', '\n', '\r']))
+            .then(|| stray::needs_quotes(whole, span))
+    }
+
+    fn misspelt_keyword(&self) -> Option<Diagnostic> {
+        let (span, near) = match self.before.as_slice() {
+            &[(Token::Name, span)] if self.expects("end") => {
+                (span, nearest(self.text_of(span), STATEMENT_WORDS)?)
+            }
+            &[.., (Token::Tilde, _), (Token::Name, span)] if *self.found == Terminal::OpenRows => {
+                (span, nearest(self.text_of(span), ["noisy_or", "noisy_max"])?)
+            }
+            &[.., (Token::Tilde | Token::Arrow, _), (Token::Name, span)] => {
+                (span, nearest(self.text_of(span), ["weights"])?)
+            }
+            _ => {
+                let words =
+                    ["given", "within", "in", "and", "or"].into_iter().filter(|word| self.expects(word));
+                (self.span, nearest(self.text_of(self.span), words)?)
+            }
+        };
+        let diagnostic = Diagnostic::error(
+            "misspelt-keyword",
+            format!("`{}` is not a word of the language", self.text_of(span)),
+        )
+        .label(span, "not known")
+        .hint(format!("did you mean `{near}`?"));
+        Some(diagnostic.fix(format!("Change to `{near}`"), span, near))
+    }
+
+    fn unexpected(&self) -> Diagnostic {
+        let is_end = matches!(self.found, Terminal::End | Terminal::RowEnd);
+        let is_block = matches!(self.found, Terminal::PlainRows(_));
+        let span = if is_block { Span { end: self.span.start + 1, ..self.span } } else { self.span };
+        let found = if is_end { "the end of the line".into() } else { format!("`{}`", self.text_of(span)) };
+        let message = match self.wanted() {
+            _ if self.before.is_empty() && !is_end => format!("a line cannot start with {found}"),
+            _ if self.is_row_outside_table() => "this row is not in a table".into(),
+            wanted => format!("expected {wanted}, but found {found}"),
+        };
+        let label = if is_end { "something is missing here" } else { "not expected here" };
+        Diagnostic::error("syntax", message).label(span, label).hint(self.advice())
+    }
+
+    /// What could have come next, leaving out the operators that could lengthen an expression.
+    fn wanted(&self) -> String {
+        const WORDS: [(&str, &str); 13] = [
+            ("=>", "`=>`"),
+            ("given", "`~`, `given` or `=`"),
+            (",", "`,`"),
+            (")", "`)`"),
+            ("]", "`]`"),
+            ("}", "`}`"),
+            ("rows {", "`{`"),
+            ("loop {", "`{`"),
+            ("end", "the end of the line"),
+            ("row end", "the end of the row"),
+            (":", "`:`"),
+            ("=", "`=`"),
+            ("in", "`in`"),
+        ];
+        if self.expects("number") {
+            return "a name or a number".into();
+        } else if self.expects("name") {
+            return "a name".into();
+        } else if self.expects("quoted") {
+            return "a file's path in quotes".into();
+        }
+        let is_operator = |terminal| self.expects("+") && matches!(terminal, ":" | "=" | "in");
+        let wanted = WORDS.iter().filter(|(terminal, _)| self.expects(terminal) && !is_operator(*terminal));
+        let wanted = wanted.map(|(_, words)| words).join(" or ");
+        if wanted.is_empty() { "nothing more".into() } else { wanted }
+    }
+
+    fn advice(&self) -> &'static str {
+        use Token::*;
+        let found = if let Terminal::Token(token) = self.found { Some(*token) } else { None };
+        let previous = self.before.last().map(|(token, _)| *token);
+        match (self.first(), found) {
+            (None, Some(CloseBrace | CloseParen | CloseBracket)) => {
+                "remove it, or add the bracket that it closes"
+            }
+            (None, Some(token)) if continues_line(token) => {
+                "to go on from the line before, end that line with it"
+            }
+            (_, Some(Comma)) if self.expects("row end") && previous == Some(Number) => {
+                "several numbers go in brackets, as in `[0.2, 0.8]`; between rows goes a new line or `;`"
+            }
+            (_, Some(Comma)) if self.expects("row end") => {
+                "between rows goes a new line or `;`, with no comma"
+            }
+            (_, Some(Given)) if self.expects(")") => "evidence follows a bar, as in `P(A | B = b)`",
+            (_, Some(Not)) if self.expects("in") => "write `not` first, as in `not X in {a, b}`",
+            (_, Some(Equal | NotEqual | Less | LessOrEqual | Greater | GreaterOrEqual))
+                if self.expects("and") =>
+            {
+                "compare two things at a time, as in `1 < X and X < 5`"
+            }
+            (_, Some(Name)) if previous == Some(Name) && self.expects("}") => {
+                "put a comma between two states, and a name with a space in quotes: `\"very high\"`"
+            }
+            (_, Some(Name | Number | Quoted)) if self.expects(",") && !self.expects("=>") => {
+                "put a comma between the two"
+            }
+            (_, Some(Less | LessOrEqual | Greater | GreaterOrEqual)) if self.expects("name") => {
+                "a state with a sign in its name goes in quotes, as in `\"<5\"`"
+            }
+            (Some(Var), _) if self.expects("given") => {
+                "go on with `~ DISTRIBUTION`, `given PARENTS { ROWS }` or `= EXPRESSION`"
+            }
+            (Some(Var), _) if self.before.iter().any(|(token, _)| *token == Given) => {
+                "a table is written `given A, B { a, b => 0.9; ... }`"
+            }
+            (Some(Var), _) => {
+                "a variable is declared as in `var Rain: bool ~ 0.2` or `var Sky: {clear, grey} ~ [0.6, 0.4]`"
+            }
+            (Some(Type), _) => "a type is declared as in `type Level = {low, medium, high}`",
+            (Some(Let), _) => "a constant is declared as in `let sensitivity = 0.95`",
+            (Some(Use), _) => "another model is brought in as in `use \"alarm.bif\"`",
+            (Some(For), _) => "a loop is written as in `for t in 1..10 { ... }`",
+            (Some(Observe), _) => "evidence is written as in `observe Rain = true, Sky = grey`",
+            (Some(Retract), _) => "name only the variables, as in `retract Rain, Sky`",
+            (Some(Assert), _) => "an assertion is written as in `assert P(Rain = true) = 0.2 within 0.01`",
+            _ if self.is_row_outside_table() => {
+                "rows go between the braces of `var X: TYPE given PARENTS { ... }`"
+            }
+            _ if self.expects("=>") || self.expects("row end") || self.line.contains("=>") => {
+                "a row is written as in `true, low => [0.2, 0.8]`"
+            }
+            (Some(Name), Some(Colon | Tilde)) if self.before.len() == 1 => {
+                "a declaration starts with `var`, as in `var Rain: bool ~ 0.2`"
+            }
+            _ if self.line.contains('(') => "a question is written as in `query P(Rain | Sky = grey)`",
+            _ => {
+                "a line starts with `var`, `type`, `let`, `use`, `for`, `query`, `observe`, `retract`, `assert` or `explain`"
+            }
+        }
+    }
+}
+
+/// The error for a decimal comma, if the number at `whole` is directly followed by a comma and digits.
+pub fn decimal_comma(text: &str, whole: Span) -> Option<Diagnostic> {
+    let digits = |text: &str| text.bytes().take_while(u8::is_ascii_digit).count();
+    let fraction = digits(text[whole.end as usize..].strip_prefix(',')?);
+    let span = Span { end: whole.end + 1 + fraction as u32, ..whole };
+    if fraction == 0 || digits(&text[whole.range()]) < whole.range().len() {
+        return None;
+    }
+    let meant = text[span.range()].replace(',', ".");
+    let diagnostic = Diagnostic::error("decimal-comma", "a decimal is written with a point, not a comma")
+        .label(span, "read as two numbers")
+        .hint(format!("write `{meant}`"));
+    Some(diagnostic.fix(format!("Change to `{meant}`"), span, meant))
+}
