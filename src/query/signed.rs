@@ -4,6 +4,7 @@ use std::f64::consts::LN_2;
 use std::fmt;
 use std::ops::{Add, Div, Mul, Neg, Sub};
 
+use crate::diagnostic::words::significant;
 use crate::wide::Wide;
 
 /// A difference below this share of its operands is what rounding alone leaves, and counts as 0.
@@ -124,18 +125,11 @@ impl Div for Signed {
 /// For messages. The precision counts significant digits, and is 6 unless given.
 impl fmt::Display for Signed {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let decimals = out.precision().unwrap_or(6) - 1;
-        let rounded = |value: f64| format!("{value:.decimals$e}").parse::<f64>().unwrap_or(value);
-        let sign = if self.is_negative { "-" } else { "" };
-        let value = self.magnitude.to_f64();
-        if self.is_zero() || (1e-4..1e9).contains(&value) {
-            write!(out, "{sign}{}", rounded(value))
-        } else if self.fits() {
-            write!(out, "{sign}{:e}", rounded(value))
-        } else {
-            let (digits, power) = self.magnitude.to_decimal();
-            let (digits, power) = if rounded(digits) < 10.0 { (digits, power) } else { (1.0, power + 1) };
-            write!(out, "{sign}{}e{power}", rounded(digits))
+        let digits = out.precision().unwrap_or(6);
+        if self.fits() {
+            return out.write_str(&significant(self.to_f64(), digits));
         }
+        let (leading, power) = self.magnitude.to_decimal();
+        write!(out, "{}e{power}", significant(if self.is_negative { -leading } else { leading }, digits))
     }
 }
