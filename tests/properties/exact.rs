@@ -1,0 +1,149 @@
+//! Every exact answer is that of enumeration, to a relative 1e-9.
+
+use bbnc::exact::Budget;
+use bbnc::query::{Body, Method, Settings, Working};
+use bbnc::wide::Wide;
+use itertools::Itertools;
+
+use super::generate::{SMALL, Shape, TAME, WIDE, model};
+use super::harness::{Loaded, agree, by, chances};
+use super::questions::{call, names};
+use super::{Tape, for_all};
+
+fn agrees_with_enumeration(tape: &mut Tape, shape: Shape, settings: Settings) {
+    let model = model(tape, shape);
+    let loaded = Loaded::new(&model.to_string());
+    let context = format!("{}# memory: {:?}", loaded.text, settings.budget.memory);
+    // One solver for all, so that no question may leave a trace on the next.
+    let solver = loaded.solver(settings);
+    for _ in 0..2 {
+        let evidence = model.evidence(tape, 5, 1e-250);
+        let some = names(&model.some(tape, 1, 3)).join(", ");
+        let questions = [
+            model.probability(tape, &evidence),
+            call("P", &model.event(tape), &evidence),
+            call("marginals", "*", &evidence),
+            call("marginals", &some, &evidence),
+            call("map", &some, &evidence),
+            call("mpe", "", &evidence),
+        ];
+        for question in questions {
+            let context = format!("{context}\nquery {question}\n");
+            match (loaded.ask(&solver, &question), loaded.enumerate(&question)) {
+                (Ok(answer), Some(expected)) => {
+                    compare(&loaded, &evidence, &answer.body, &expected, &context)
+                }
+                (Err(error), None) if error.code == "impossible-evidence" => break,
+                (actual, expected) => panic!("{context}{actual:?}\nis not\n{expected:?}"),
+            }
+        }
+    }
+}
+
+fn compare(loaded: &Loaded, evidence: &[String], actual: &Body, expected: &Body, context: &str) {
+    for (actual, expected) in chances(actual).into_iter().zip_eq(chances(expected)) {
+        let is_same = match (actual, expected) {
+            (Some(actual), Some(expected)) => agree(actual.p, expected.p),
+            (actual, expected) => actual.is_none() && expected.is_none(),
+        };
+        assert!(is_same, "{context}{actual:?} is not {expected:?}");
+    }
+    match (actual, expected) {
+        (Body::Marginals { evidence: actual, .. }, Body::Marginals { evidence: expected, .. }) => {
+            assert!(agree(*actual, *expected), "{context}the evidence has {actual:?}, not {expected:?}");
+        }
+        // Ties may break either way, so the states are held to their own probability.
+        (Body::Assignment { states, p }, _) => {
+            let findings = states.iter().map(|&(variable, state)| {
+                let variable = &loaded.network()[variable];
+                format!("{} = {}", variable.name, variable.domain.names()[state])
+            });
+            let own = loaded.enumerate(&call("P", &{ findings }.join(", "), evidence)).unwrap();
+            assert!(agree(chances(&own)[0].unwrap().p, *p), "{context}{states:?} has {own:?}, not {p:?}");
+        }
+        _ => {}
+    }
+}
+
+fn little_memory(tape: &mut Tape) -> Settings {
+    let memory = Some(*tape.pick(&[300, 600, 1500, 4000]));
+    Settings { budget: Budget { memory, ..Budget::default() }, ..Settings::default() }
+}
+
+#[test]
+fn engine() {
+    for_all(200, |tape| agrees_with_enumeration(tape, SMALL, Settings::default()));
+}
+
+#[test]
+fn engine_with_many_parents() {
+    for_all(40, |tape| agrees_with_enumeration(tape, WIDE, Settings::default()));
+}
+
+#[test]
+fn engine_in_little_memory() {
+    for (cases, shape) in [(80, SMALL), (15, WIDE)] {
+        for_all(cases, |tape| {
+            let settings = little_memory(tape);
+            agrees_with_enumeration(tape, shape, settings);
+        });
+    }
+}
+
+#[test]
+fn elimination() {
+    for_all(100, |tape| agrees_with_enumeration(tape, SMALL, by(Method::Eliminate)));
+}
+
+#[test]
+fn information_is_that_of_each_pair_s_table() {
+    for_all(60, |tape| {
+        let model = model(tape, TAME);
+        let (loaded, evidence) = (Loaded::new(&model.to_string()), model.evidence(tape, 3, 0.01));
+        let target = tape.pick(&model.0);
+        let question = call("information", &target.name, &evidence);
+        let Ok(answer) = loaded.ask(&loaded.solver(Settings::default()), &question) else {
+            return assert!(loaded.enumerate(&call("P", &target.name, &evidence)).is_none());
+        };
+        let entropy_of = |subject: &str| -> f64 {
+            let table = chances(&loaded.enumerate(&call("P", subject, &evidence)).unwrap());
+            table
+                .iter()
+                .map(|cell| cell.unwrap().p.to_f64())
+                .filter(|&p| p > 0.0)
+                .map(|p| -p * p.log2())
+                .sum()
+        };
+        let Body::Information { entropy, ranking } = answer.body else { panic!() };
+        assert!((entropy - entropy_of(&target.name)).abs() < 1e-12);
+        assert!(ranking.is_sorted_by(|a, b| a.1 >= b.1));
+        for (other, bits) in ranking {
+            let other = &loaded.network()[other].name;
+            let expected = entropy + entropy_of(other) - entropy_of(&format!("{}, {other}", target.name));
+            assert!(
+                (bits - expected).abs() < 1e-12,
+                "{model}query {question}\n{other}: {bits}, not {expected}"
+            );
+        }
+    });
+}
+
+#[test]
+fn the_working_of_explain_leads_to_the_answer() {
+    for_all(100, |tape| {
+        let model = model(tape, SMALL);
+        let (loaded, evidence) = (Loaded::new(&model.to_string()), model.evidence(tape, 4, 1e-250));
+        let question = call("P", &model.event(tape), &evidence);
+        let Some(expected) = loaded.enumerate(&question) else { return };
+        let answer = loaded.ask(&loaded.solver(Settings::default()), &format!("explain {question}")).unwrap();
+        let Body::Explanation(explanation) = answer.body else { panic!() };
+        if let Working::Full(worked) = explanation.working {
+            let entries = worked.product.entries.iter().zip(worked.holds);
+            let part: Wide = entries.filter(|(_, holds)| *holds).map(|(entry, _)| entry.value).sum();
+            assert!(
+                agree(part / worked.totals[0], chances(&expected)[0].unwrap().p),
+                "{model}explain {question}"
+            );
+        }
+    });
+}
