@@ -24,8 +24,8 @@ use crate::wide::Wide;
 /// The most steps that either method takes on: some tens of seconds.
 const MOST_STEPS: f64 = 1e9;
 
-/// The most entries of a table that either method holds.
-const MOST_ENTRIES: f64 = 1e7;
+/// The most table entries that either method holds.
+const MOST_ENTRIES: f64 = 4e7;
 
 /// What some claims say about the variables.
 pub(super) struct Scene {

@@ -49,7 +49,7 @@ impl Plan {
             let size = network.combinations(&factor.variables);
             entries += size;
             plan.steps += size * (reads + factor.variables.len()) as f64;
-            limit("eliminate", entries, 4.0 * MOST_ENTRIES, "table entries")?;
+            limit("eliminate", entries, MOST_ENTRIES, "table entries")?;
             limit("eliminate", plan.steps, MOST_STEPS, "steps")?;
             for &variable in &factor.variables {
                 let node = nodes.entry(variable).or_default();
