@@ -103,6 +103,24 @@ impl App {
         files::write(path, contents).map_err(|error| self.misuse(files::cannot_write(path, &error)))
     }
 
+    /// An output is never a copy of its input, so writing it over one would lose something.
+    pub fn refuse_to_overwrite(&mut self, output: Option<&Path>, inputs: &[&Path]) -> Outcome {
+        let Some(real) = output.and_then(|output| output.canonicalize().ok()) else { return Ok(()) };
+        match inputs
+            .iter()
+            .find(|input| input.is_file() && input.canonicalize().is_ok_and(|input| input == real))
+        {
+            Some(input) => Err(self.misuse(
+                Diagnostic::error(
+                    "usage",
+                    format!("the output would replace the input `{}`", input.display()),
+                )
+                .hint("give the output another name"),
+            )),
+            None => Ok(()),
+        }
+    }
+
     /// Loads a model, and gives its statements without running them.
     pub fn load(&mut self, path: &Path) -> Outcome<Vec<Statement>> {
         let source = self.read(path)?;

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use clap::builder::RangedU64ValueParser;
 use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum, ValueHint};
 
-use super::draw;
+use super::{cases, draw};
 use crate::query::Method;
 
 const EXAMPLES: &str = "\
@@ -57,6 +57,10 @@ pub(super) enum Command {
         /// The model
         model: PathBuf,
     },
+    /// Give the posteriors for each row of a CSV file
+    Score(cases::Score),
+    /// Draw cases at random, as CSV
+    Sample(cases::Sample),
     /// Write a model in another format, chosen by extension
     #[command(
         after_help = "Examples:\n  bbnc convert genie.xdsl model.bbn\n  bbnc convert model.bbn model.bif.gz"

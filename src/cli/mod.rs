@@ -2,6 +2,7 @@
 
 mod app;
 mod arguments;
+mod cases;
 mod draw;
 mod models;
 
@@ -57,6 +58,8 @@ fn dispatch(app: &mut App, command: Command) -> Outcome {
     match command {
         Command::Check { models } => models::check(app, &models),
         Command::Info { model } => models::info(app, &model),
+        Command::Score(arguments) => cases::score(app, arguments),
+        Command::Sample(arguments) => cases::sample(app, arguments),
         Command::Convert { input, output } => models::convert(app, &input, &output),
         Command::Draw(arguments) => draw::run(app, &arguments),
         Command::Fmt { check, files } => models::format(app, &files, check),

@@ -87,15 +87,8 @@ pub(super) fn info(app: &mut App, model: &Path) -> Outcome {
 /// `bbnc convert`.
 pub(super) fn convert(app: &mut App, input: &Path, output: &Path) -> Outcome {
     let format = files::format_to_write(output).map_err(|error| app.misuse(error))?;
+    app.refuse_to_overwrite(Some(output), &[input])?;
     let statements = app.load(input)?;
-    if !is_dash(input)
-        && output.canonicalize().is_ok_and(|output| input.canonicalize().is_ok_and(|input| input == output))
-    {
-        let message = format!("`{}` would be converted onto itself", output.display());
-        return Err(app.misuse(
-            Diagnostic::error("usage", message).hint("name another file, or tidy this one with `bbnc fmt`"),
-        ));
-    }
     let mut written = formats::write(app.session.network(), format).map_err(|error| app.reject(&[error]))?;
     if let Some(first) = statements.first() {
         let message = "only the network is converted: queries, assertions and `observe` are left behind";

@@ -8,8 +8,8 @@ use serde_json::ser::Formatter;
 use serde_json::{Value, json};
 
 use super::definition::row_conditions;
-use super::number::rounded;
 use super::{Style, explanation, independence};
+use crate::cases::rounded;
 use crate::network::{Definition, Network, State, VarId};
 use crate::query::{Answer, Body, Chance, Influence, ProbabilityTable};
 use crate::wide::Wide;

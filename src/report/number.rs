@@ -1,5 +1,6 @@
 //! Numbers to so many significant digits.
 
+use crate::cases::rounded;
 use crate::wide::Wide;
 
 /// Closer to 1 than this, a probability differs from it only by rounding.
@@ -27,11 +28,6 @@ pub fn probability(p: Wide, digits: usize) -> String {
     }
     let text = significant(value, digits);
     if text == "1" && value < 1.0 - ROUNDING_NOISE { format!("{:.*}", digits.max(2) - 1, 1.0) } else { text }
-}
-
-/// The f64 nearest to `value` written with `digits` significant digits.
-pub fn rounded(value: f64, digits: usize) -> f64 {
-    format!("{value:.*e}", digits.saturating_sub(1)).parse().unwrap_or(value)
 }
 
 #[cfg(test)]

@@ -47,6 +47,11 @@ fn too_large() -> io::Error {
     io::Error::new(ErrorKind::FileTooLarge, format!("it holds more than {limit} MB, the limit for a model"))
 }
 
+/// Whether a file's name ends in `.gz`.
+pub fn is_named_gzip(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz"))
+}
+
 /// The bytes of `input`, with any gzip undone.
 pub fn unzipped<'a>(input: impl Read + Send + 'a) -> io::Result<Box<dyn Read + Send + 'a>> {
     let mut input = BufReader::new(input);
@@ -120,7 +125,7 @@ pub fn write_with<T, E: From<io::Error>>(
 ) -> Result<T, E> {
     let fill = |file: &File| -> Result<T, E> {
         let mut out = BufWriter::new(file);
-        let result = if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz")) {
+        let result = if is_named_gzip(path) {
             let mut zipped = GzEncoder::new(&mut out, Compression::default());
             let result = fill(&mut zipped)?;
             zipped.finish()?;

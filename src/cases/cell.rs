@@ -1,0 +1,84 @@
+//! Writing CSV cells: names and copied text that stay text in a spreadsheet, and numbers.
+
+/// Whether a spreadsheet might run `text`. A number with a sign is only a number.
+fn is_formula(text: &str) -> bool {
+    let is_number = |unsigned: &str| {
+        let digits = unsigned.strip_suffix('%').unwrap_or(unsigned).replace([',', '.'], "");
+        digits.starts_with(|c: char| c.is_ascii_digit()) && digits.parse::<f64>().is_ok()
+    };
+    let trimmed = text.trim_start();
+    match trimmed.strip_prefix(['+', '-']) {
+        Some(unsigned) => !is_number(unsigned),
+        None => trimmed.starts_with(['=', '@']) || text.starts_with(['\t', '\r']),
+    }
+}
+
+/// A name that looks guarded already is guarded again, so that [`unguarded`] is never in doubt.
+fn needs_guard(name: &str) -> bool {
+    is_formula(name.trim_start_matches('\''))
+}
+
+/// The name that [`write_name`] wrote as `cell`, if it had to guard it.
+pub(super) fn unguarded(cell: &str) -> Option<&str> {
+    cell.strip_prefix('\'').filter(|name| needs_guard(name))
+}
+
+/// Appends a variable's or a state's name.
+pub(super) fn write_name(out: &mut Vec<u8>, name: &str) {
+    write(out, name, needs_guard(name));
+}
+
+/// Appends text that is copied from a case file.
+pub(super) fn write_text(out: &mut Vec<u8>, text: &str) {
+    write(out, text, is_formula(text));
+}
+
+fn write(out: &mut Vec<u8>, text: &str, is_guarded: bool) {
+    // A spreadsheet may be set to split at semicolons or tabs, and would find a formula after one.
+    let needs_quotes = text.bytes().any(|byte| matches!(byte, b',' | b';' | b'\t' | b'"' | b'\r' | b'\n'));
+    out.extend(needs_quotes.then_some(b'"'));
+    out.extend(is_guarded.then_some(b'\''));
+    if needs_quotes {
+        out.extend_from_slice(text.replace('"', "\"\"").as_bytes());
+        out.push(b'"');
+    } else {
+        out.extend_from_slice(text.as_bytes());
+    }
+}
+
+/// Turns the comma after a row's last cell into a line break.
+pub(super) fn end_row(out: &mut Vec<u8>) {
+    out.pop();
+    out.push(b'\n');
+}
+
+/// Appends a finite number with the fewest digits that identify it, and a comma.
+#[inline]
+pub(super) fn write_number(out: &mut Vec<u8>, value: f64) {
+    if value == 0.0 || value == 1.0 {
+        out.extend_from_slice(&[b'0' + u8::from(value == 1.0), b',']);
+    } else {
+        out.extend_from_slice(zmij::Buffer::new().format_finite(value).as_bytes());
+        out.push(b',');
+    }
+}
+
+/// The f64 nearest to `value` written with `digits` significant digits.
+pub(crate) fn rounded(value: f64, digits: usize) -> f64 {
+    format!("{value:.*e}", digits.saturating_sub(1)).parse().unwrap_or(value)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn guards_formulas_and_leaves_numbers() {
+        for number in ["-1", "+3.5e-2", "-1,5", "-20%", "-.5", "plain", "a=b"] {
+            assert!(!is_formula(number), "{number}");
+        }
+        for formula in ["=1", "@a", "-1+1", "+cmd", "-inf", "-", " =1", "\tx"] {
+            assert!(is_formula(formula), "{formula}");
+        }
+    }
+}

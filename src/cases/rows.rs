@@ -1,0 +1,125 @@
+//! The work on one block of cases: read their findings, score them, and write their rows.
+
+use super::cell::{end_row, rounded, write_number, write_text};
+use super::columns::Columns;
+use super::faults::Fault;
+use super::fields::Fields;
+use super::records::Block;
+use crate::exact::{Refusal, Scorer, UNOBSERVED};
+
+/// A block of cases and what became of them.
+#[derive(Debug, Default)]
+pub(super) struct Batch {
+    pub block: Block,
+    /// One row of CSV per case.
+    pub output: Vec<u8>,
+    /// The cases with no answer, by ascending position in the block.
+    pub faults: Vec<(usize, Fault)>,
+}
+
+/// One thread's buffers.
+pub(super) struct Rows<'a> {
+    columns: &'a Columns,
+    fields: Fields,
+    /// The findings of the cases that could be read, as [`Scorer::score`] takes them.
+    pub findings: Vec<u32>,
+    /// The start of each output row: its copied cells.
+    copied: Vec<u8>,
+    /// For each case, where its copied cells end and why it could not be read.
+    cases: Vec<(usize, Option<Fault>)>,
+    answers: Vec<f64>,
+}
+
+impl<'a> Rows<'a> {
+    pub fn new(columns: &'a Columns) -> Self {
+        let (findings, copied, cases, answers) = Default::default();
+        Self { columns, fields: Fields::new(columns.delimiter), findings, copied, cases, answers }
+    }
+
+    /// Reads a block's cases, and gives the number that can be scored.
+    pub fn read(&mut self, block: &Block) -> usize {
+        self.findings.clear();
+        self.copied.clear();
+        self.cases.clear();
+        let mut sound = 0;
+        for record in block.records() {
+            let quotes = self.fields.split(record.bytes).map_err(Fault::Quote);
+            let copied = self.copy_cells();
+            let fault = quotes.and(copied).and_then(|()| self.read_findings()).err();
+            sound += usize::from(fault.is_none());
+            self.findings.truncate(sound * self.columns.evidence.len());
+            self.cases.push((self.copied.len(), fault));
+        }
+        sound
+    }
+
+    fn copy_cells(&mut self) -> Result<(), Fault> {
+        let mut outcome = Ok(());
+        for &cell in &self.columns.copied {
+            match str::from_utf8(self.fields.bytes(cell)) {
+                Ok(text) => write_text(&mut self.copied, text.trim()),
+                Err(_) => {
+                    write_text(&mut self.copied, self.fields.text(cell).trim());
+                    outcome = Err(Fault::Encoding(cell));
+                }
+            }
+            self.copied.push(b',');
+        }
+        outcome
+    }
+
+    fn read_findings(&mut self) -> Result<(), Fault> {
+        let (fields, width) = (&self.fields, self.columns.titles.len());
+        let are_blank = |from| (from..fields.count()).all(|cell| fields.is_blank(cell));
+        let start = self.findings.len();
+        self.findings.resize(start + self.columns.evidence.len(), UNOBSERVED);
+        // In a short row there is no telling which cells were left out, unless all are empty.
+        if fields.count() < width {
+            return if are_blank(0) { Ok(()) } else { Err(Fault::Width) };
+        }
+        if !are_blank(width) {
+            return Err(Fault::Width);
+        }
+        for (index, (finding, column)) in
+            self.findings[start..].iter_mut().zip(&self.columns.evidence).enumerate()
+        {
+            *finding = column.states.read(fields, column.cell).map_err(|why| Fault::State(index, why))?;
+        }
+        Ok(())
+    }
+
+    /// Fills in a batch's output and faults. Each case's answer is `width` numbers.
+    pub fn score(
+        &mut self,
+        batch: &mut Batch,
+        scorer: &Scorer,
+        width: usize,
+        digits: Option<usize>,
+    ) -> Result<(), Refusal> {
+        let sound = self.read(&batch.block);
+        self.answers.resize(sound * width, 0.0);
+        if sound > 0 {
+            scorer.score(&self.findings, &mut self.answers)?;
+        }
+        if let Some(digits) = digits {
+            self.answers.iter_mut().for_each(|number| *number = rounded(*number, digits));
+        }
+        let Batch { output, faults, .. } = batch;
+        output.clear();
+        faults.clear();
+        let (mut answers, mut copied_start) = (self.answers.chunks_exact(width), 0);
+        for (index, (copied_end, fault)) in self.cases.drain(..).enumerate() {
+            output.extend_from_slice(&self.copied[copied_start..copied_end]);
+            copied_start = copied_end;
+            let answer = if fault.is_none() { answers.next() } else { None };
+            if let Some(answer) = answer.filter(|answer| answer[width - 1].is_finite()) {
+                answer.iter().for_each(|&number| write_number(output, number));
+            } else {
+                output.resize(output.len() + width, b',');
+                faults.push((index, fault.unwrap_or(Fault::Impossible)));
+            }
+            end_row(output);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,199 @@
+//! A posterior for each row of a case file.
+
+use std::io::{Read, Write};
+
+use itertools::Itertools;
+
+use super::cell::{write_name, write_text};
+use super::columns::{Columns, Survey};
+use super::faults::{Critic, Excerpt};
+use super::fields::Fields;
+use super::header::{self, Names};
+use super::pipeline::{Pace, in_order, thread_count};
+use super::records::{Block, Records};
+use super::rows::{Batch, Rows};
+use super::{Complaint, Stop};
+use crate::diagnostic::words::grouped;
+use crate::diagnostic::{Diagnostic, Sources, Span};
+use crate::monitor::Monitor;
+use crate::network::{Network, VarId};
+use crate::query::Solver;
+
+/// How many bad cases get a diagnostic each.
+const MOST_REPORTED: usize = 20;
+/// How many cases the columns are judged by and the scorer is prepared with.
+const FIRST_CASES: usize = 512;
+/// The guess at the number of cases where the input's size is not known.
+const CASES_IN_A_STREAM: usize = 100_000;
+/// A batch has about this many answers, so that its text stays in a core's cache...
+const BATCH_NUMBERS: usize = 32 << 10;
+/// ...but its cases are a multiple of this, so that they fill the scorer's vectors.
+const BATCH_STEP: usize = 16;
+
+/// Cases to score.
+#[derive(Debug)]
+pub struct CaseFile<R> {
+    /// What diagnostics call it.
+    pub name: String,
+    /// Its bytes: UTF-8, or UTF-16 with a byte order mark.
+    pub reader: R,
+    /// About how many there are, if that is known.
+    pub size: Option<u64>,
+}
+
+/// How cases are scored.
+#[derive(Clone, Debug, Default)]
+pub struct ScoreOptions {
+    /// The variables to report, whose own columns are copied and not used as evidence; empty for all.
+    pub targets: Vec<VarId>,
+    /// Columns to copy, whatever their names.
+    pub keep: Vec<String>,
+    /// The header, for input that has none.
+    pub columns: Option<String>,
+    /// What separates the input's cells; `None` to tell from the header.
+    pub delimiter: Option<u8>,
+    /// Whether to leave out the output's header.
+    pub omit_header: bool,
+    /// Significant digits; `None` for all.
+    pub digits: Option<usize>,
+    /// `None` for one per core.
+    pub threads: Option<usize>,
+    /// Stops the work, and hears of its progress.
+    pub monitor: Monitor,
+}
+
+/// How scoring went.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Scored {
+    /// Rows written.
+    pub cases: usize,
+    /// Those of them with empty answers.
+    pub unanswered: usize,
+}
+
+/// Writes a row of CSV to `out` for each case, in order. The first few cases that have no answer
+/// go to `complain`. `sources` holds the model's texts.
+pub fn score(
+    solver: &Solver,
+    sources: &Sources,
+    file: CaseFile<impl Read + Send>,
+    options: &ScoreOptions,
+    out: &mut (dyn Write + Send),
+    mut complain: impl FnMut(&Complaint) + Send,
+) -> Result<Scored, Stop> {
+    let network = &**solver.exact().network();
+    let refused = |refusal| Stop::rejected(vec![solver.refused(&refusal, Span::NOWHERE)], sources);
+    let mut records = Records::new(file.reader);
+    let (columns, first_cases) = read_columns(network, sources, &file.name, &mut records, options)?;
+    let known_total = match file.size {
+        _ if records.ends_with(&first_cases) => Some(first_cases.len()),
+        size => size.map(|size| {
+            (size as usize / first_cases.byte_count().div_ceil(first_cases.len())).max(first_cases.len())
+        }),
+    };
+    let expected = known_total.unwrap_or(CASES_IN_A_STREAM);
+
+    let targets = match &options.targets[..] {
+        [] => network.ids().collect_vec(),
+        some => some.iter().copied().unique().collect(),
+    };
+    let observed = columns.evidence.iter().map(|column| column.variable).collect_vec();
+    let scorer = {
+        let mut rows = Rows::new(&columns);
+        rows.read(&first_cases);
+        solver.exact().scorer(&observed, &targets, &rows.findings, expected.max(1)).map_err(refused)?
+    };
+    if !options.omit_header {
+        out.write_all(&output_header(network, &columns, &targets))?;
+    }
+
+    let width = targets.iter().map(|&target| network.size(target)).sum::<usize>() + 1;
+    let batch_size = scorer.batch_size().min((BATCH_NUMBERS / width).max(1).next_multiple_of(BATCH_STEP));
+    let fill = |batch: &mut Batch| {
+        options.monitor.check().map_err(|stop| refused(stop.into()))?;
+        records.take(batch_size, &mut batch.block).map_err(Stop::Read)?;
+        Ok(batch.block.len() > 0)
+    };
+    let worker = || {
+        let (mut rows, scorer) = (Rows::new(&columns), &scorer);
+        move |batch: &mut Batch| rows.score(batch, scorer, width, options.digits).map_err(refused)
+    };
+    let critic = Critic { solver, sources, file_name: &file.name, columns: &columns };
+    let (mut scored, pace) = (Scored::default(), Pace::new(&options.monitor));
+    let finish = |batch: &Batch| {
+        out.write_all(&batch.output)?;
+        for (index, fault) in batch.faults.iter().take(MOST_REPORTED.saturating_sub(scored.unanswered)) {
+            complain(&critic.explain(batch.block.record(*index), fault));
+        }
+        scored.cases += batch.block.len();
+        scored.unanswered += batch.faults.len();
+        known_total.inspect(|&total| pace.reached(scored.cases, total));
+        Ok(())
+    };
+    in_order(thread_count(options.threads, expected.div_ceil(batch_size)), fill, worker, finish)?;
+    if scored.unanswered > MOST_REPORTED {
+        complain(&Complaint { diagnostics: vec![scored.flood()], sources: Sources::default() });
+    }
+    Ok(scored)
+}
+
+impl Scored {
+    fn flood(self) -> Diagnostic {
+        let [unanswered, cases] = [self.unanswered, self.cases].map(|count| grouped(count as u128));
+        Diagnostic::error("more-failures", format!("{unanswered} of {cases} cases have no answer"))
+            .note(format!("only the first {MOST_REPORTED} are shown; all have an empty `log_evidence`"))
+    }
+}
+
+/// Reads the header, and looks ahead at the first cases.
+fn read_columns(
+    network: &Network,
+    sources: &Sources,
+    file_name: &str,
+    records: &mut Records,
+    options: &ScoreOptions,
+) -> Result<(Columns, Block), Stop> {
+    let names = Names::new(network);
+    let (header, header_source) = match &options.columns {
+        Some(list) => (header::take(&mut Records::new(list.as_bytes()), None, &names), "--columns"),
+        None => (header::take(records, options.delimiter, &names), file_name),
+    };
+    let header = header.map_err(Stop::Read)?;
+    let Some(row) = header.row.records().next() else {
+        let error = Diagnostic::error("no-header", format!("`{header_source}` is empty"));
+        return Err(Stop::rejected(vec![error.hint("its first row should name the variables")], sources));
+    };
+    let mut fields = Fields::new(header.delimiter);
+    let quotes = fields.split(row.bytes);
+    let excerpt = Excerpt::new(sources, header_source, row, &fields);
+    quotes.map_err(|quote| Stop::rejected(vec![excerpt.bad_quote(quote)], &excerpt.sources))?;
+
+    let delimiter = match options.delimiter {
+        None if options.columns.is_some() => {
+            header::delimiter_for(fields.count(), records).map_err(Stop::Read)?
+        }
+        chosen => chosen.unwrap_or(header.delimiter),
+    };
+    records.set_delimiter(delimiter);
+    let first_cases = records.peek(FIRST_CASES).map_err(Stop::Read)?;
+    let survey =
+        Survey { names: &names, header: &fields, excerpt: &excerpt, first_cases: &first_cases, delimiter };
+    let columns = survey.columns(options).map_err(|errors| Stop::rejected(errors, &excerpt.sources))?;
+    Ok((columns, first_cases))
+}
+
+fn output_header(network: &Network, columns: &Columns, targets: &[VarId]) -> Vec<u8> {
+    let mut out = Vec::new();
+    for &cell in &columns.copied {
+        write_text(&mut out, &columns.titles[cell]);
+        out.push(b',');
+    }
+    for variable in targets.iter().map(|&target| &network[target]) {
+        for state in variable.domain.names() {
+            write_name(&mut out, &format!("{}={state}", variable.name));
+            out.push(b',');
+        }
+    }
+    out.extend_from_slice(b"log_evidence\n");
+    out
+}

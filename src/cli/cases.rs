@@ -1,0 +1,184 @@
+//! `bbnc score` and `bbnc sample`.
+
+use std::fs::File;
+use std::io::{self, IsTerminal, Read, Write};
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+
+use super::app::{App, Failure, Outcome, is_dash};
+use super::arguments::MethodName;
+use crate::cases::{self, CaseFile, Complaint, SampleOptions, ScoreOptions, Stop};
+use crate::diagnostic::Diagnostic;
+use crate::monitor::Monitor;
+use crate::session::files;
+
+const SCORE_EXAMPLES: &str = "\
+Examples:
+  bbnc score model.bbn cases.csv                               Every variable's posterior
+  bbnc score model.bbn test.csv --target Disease -o out.csv    Score a labelled test set
+  bbnc score model.bbn - --columns id,Fever,Cough --no-header  As a plain filter";
+
+const SAMPLE_EXAMPLES: &str = "\
+Examples:
+  bbnc sample model.bbn -n 1000 --seed 1
+  bbnc sample model.bbn -n 50 --given 'Alarm = true' -o alarms.csv";
+
+#[derive(Debug, Args)]
+#[command(after_help = SCORE_EXAMPLES)]
+pub(super) struct Score {
+    /// The model
+    model: PathBuf,
+    /// A CSV file, gzipped or not, with a column for each observed variable; `-` for standard input
+    cases: PathBuf,
+    /// Report only this variable, and do not use its column as evidence (repeatable)
+    #[arg(short, long = "target", value_name = "VAR")]
+    targets: Vec<String>,
+    /// Copy this column and do not use it as evidence (repeatable)
+    #[arg(long, value_name = "COLUMN")]
+    keep: Vec<String>,
+    /// The columns of input that has no header, as its header would list them
+    #[arg(long, value_name = "A,B,C")]
+    columns: Option<String>,
+    /// What separates the input's cells [default: `,`, `;`, tab or `|`, as the header shows]
+    #[arg(long, value_name = "CHAR", value_parser = delimiter)]
+    delimiter: Option<u8>,
+    #[command(flatten)]
+    destination: Destination,
+}
+
+#[derive(Debug, Args)]
+#[command(after_help = SAMPLE_EXAMPLES)]
+pub(super) struct Sample {
+    /// The model
+    model: PathBuf,
+    /// How many cases
+    #[arg(short = 'n', long, value_name = "N", default_value_t = 1000)]
+    count: usize,
+    /// Draw from the posterior under this evidence, written as right of a query's bar
+    #[arg(long, value_name = "EVIDENCE")]
+    given: Vec<String>,
+    #[command(flatten)]
+    destination: Destination,
+}
+
+#[derive(Debug, Args)]
+struct Destination {
+    /// Write this file, whole or not at all, in place of standard output
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// Write no header
+    #[arg(long)]
+    no_header: bool,
+}
+
+fn delimiter(text: &str) -> Result<u8, &'static str> {
+    match text.as_bytes() {
+        b"tab" | br"\t" => Ok(b'\t'),
+        &[byte] if !matches!(byte, b'"' | b'\r' | b'\n') => Ok(byte),
+        _ => Err("expected one character, or `tab`"),
+    }
+}
+
+impl Destination {
+    fn file(&self) -> Option<&Path> {
+        self.output.as_deref().filter(|path| !is_dash(path))
+    }
+
+    /// A bar would be torn by rows that go to the same screen.
+    fn monitor(&self, app: &App) -> Monitor {
+        if self.file().is_none() && io::stdout().is_terminal() {
+            app.monitor.quiet()
+        } else {
+            app.monitor.clone()
+        }
+    }
+
+    fn write(&self, fill: impl FnOnce(&mut (dyn Write + Send)) -> Result<(), Stop>) -> Result<(), Stop> {
+        match self.file() {
+            Some(path) => files::write_with(path, fill),
+            None => fill(&mut io::stdout()),
+        }
+    }
+
+    /// Reports why work on the file `input` stopped.
+    fn failure(&self, app: &mut App, input: &Path, stop: Stop) -> Failure {
+        match (stop, self.file()) {
+            (Stop::Rejected(complaint), _) => {
+                app.console.report(&complaint.diagnostics, &complaint.sources);
+                Failure::Input
+            }
+            (Stop::Read(error), _) => app.unreadable(input, &error),
+            (Stop::Write(error), Some(path)) => app.misuse(files::cannot_write(path, &error)),
+            (Stop::Write(error), None) => Failure::Output(error),
+        }
+    }
+}
+
+fn require_default_method(app: &mut App, command: &str) -> Outcome {
+    if app.options.method == MethodName::Auto {
+        return Ok(());
+    }
+    let error =
+        Diagnostic::error("usage", format!("`bbnc {command}` is always exact, and takes no `--method`"));
+    Err(app.misuse(error))
+}
+
+fn open(path: &Path) -> io::Result<CaseFile<Box<dyn Read + Send>>> {
+    if is_dash(path) {
+        return Ok(CaseFile { name: "stdin".into(), reader: files::unzipped(io::stdin())?, size: None });
+    }
+    let file = File::open(path)?;
+    let metadata = file.metadata()?;
+    let size = (metadata.is_file() && !files::is_named_gzip(path)).then_some(metadata.len());
+    Ok(CaseFile { name: path.display().to_string(), reader: files::unzipped(file)?, size })
+}
+
+pub(super) fn score(app: &mut App, arguments: Score) -> Outcome {
+    let Score { model, cases, targets, keep, columns, delimiter, destination } = arguments;
+    require_default_method(app, "score")?;
+    if is_dash(&model) && is_dash(&cases) {
+        return Err(app.misuse(Diagnostic::error(
+            "usage",
+            "the model and the cases cannot both come from standard input",
+        )));
+    }
+    app.refuse_to_overwrite(destination.file(), &[&model, &cases])?;
+    app.load_declarations(&model)?;
+    let options = ScoreOptions {
+        targets: targets.iter().map(|name| app.variable(name)).collect::<Outcome<_>>()?,
+        keep,
+        columns,
+        delimiter,
+        omit_header: destination.no_header,
+        digits: app.options.digits,
+        threads: app.options.threads,
+        monitor: destination.monitor(app),
+    };
+    let file = open(&cases).map_err(|error| app.unreadable(&cases, &error))?;
+    let App { session, console, .. } = app;
+    let complain = |complaint: &Complaint| console.report(&complaint.diagnostics, &complaint.sources);
+    destination
+        .write(|out| {
+            cases::score(session.solver(), session.sources(), file, &options, out, complain).map(drop)
+        })
+        .map_err(|stop| destination.failure(app, &cases, stop))
+}
+
+pub(super) fn sample(app: &mut App, arguments: Sample) -> Outcome {
+    let Sample { model, count, given, destination } = arguments;
+    require_default_method(app, "sample")?;
+    app.refuse_to_overwrite(destination.file(), &[&model])?;
+    app.load_declarations(&model)?;
+    let options = SampleOptions {
+        count,
+        seed: app.options.seed,
+        given: app.given(&given)?,
+        omit_header: destination.no_header,
+        threads: app.options.threads,
+        monitor: destination.monitor(app),
+    };
+    destination
+        .write(|out| cases::sample(app.session.solver(), app.session.sources(), &options, out))
+        .map_err(|stop| destination.failure(app, &model, stop))
+}
