@@ -1,28 +1,59 @@
 //! `bbnc draw`.
 
+use std::io::Write;
 use std::path::PathBuf;
 
-use super::app::{App, Outcome};
+use clap::ValueHint;
+
+use super::app::{App, Outcome, is_dash};
+use crate::diagnostic::Diagnostic;
+use crate::draw::{Format, Request, draw};
+
+const EXAMPLES: &str = "\
+Examples:
+  bbnc draw model.bbn -o model.svg --given 'JohnCalls = true'
+  bbnc draw model.bbn -o model.html
+  bbnc draw hepar2.bif -o part.svg --around Cirrhosis";
 
 #[derive(Debug, clap::Args)]
-#[command(after_help = "Example:\n  bbnc draw model.bbn -o model.svg --given 'JohnCalls = true'")]
+#[command(after_help = EXAMPLES)]
 pub(super) struct Arguments {
     /// The model
+    #[arg(value_hint = ValueHint::FilePath)]
     model: PathBuf,
-    /// An .svg, .html or .dot file
-    #[arg(short, long, value_name = "OUT")]
+    /// An .svg, .html or .dot file; `-` writes SVG to standard output
+    #[arg(short, long, value_name = "OUT", value_hint = ValueHint::FilePath)]
     output: PathBuf,
     /// Evidence, as it is written right of a query's bar
     #[arg(long, value_name = "EVIDENCE")]
     given: Vec<String>,
-    /// Draw only the neighbourhood of this variable
+    /// Draw only this variable, its parents, its children and their other parents (repeatable)
     #[arg(long, value_name = "VAR")]
-    around: Option<String>,
+    around: Vec<String>,
+    /// Widen the neighbourhood of `--around` this many times
+    #[arg(long, value_name = "N", default_value_t = 1, requires = "around")]
+    steps: usize,
+    /// Draw the graph alone, and compute nothing
+    #[arg(long)]
+    no_bars: bool,
 }
 
 pub(super) fn run(app: &mut App, arguments: &Arguments) -> Outcome {
-    app.load_declarations(&arguments.model)?;
-    let _findings = app.given(&arguments.given)?;
-    let _centre = arguments.around.as_deref().map(|name| app.variable(name)).transpose()?;
-    app.write(&arguments.output, todo!())
+    let Arguments { model, output, given, around, steps, no_bars } = arguments;
+    let Some(format) = Format::of(output).or(is_dash(output).then_some(Format::Svg)) else {
+        let message = format!("the name `{}` does not tell what kind of picture to draw", output.display());
+        return Err(
+            app.misuse(Diagnostic::error("unknown-extension", message).hint("end it in `.svg`, `.html` or `.dot`"))
+        );
+    };
+    app.load_declarations(model)?;
+    let request = Request {
+        title: &model.file_name().unwrap_or_default().to_string_lossy(),
+        evidence: &app.given(given)?,
+        around: &around.iter().map(|name| app.variable(name)).collect::<Outcome<Vec<_>>>()?,
+        steps: *steps,
+        has_bars: !no_bars,
+    };
+    let picture = draw(app.session.solver(), request, format).map_err(|error| app.reject(&[error]))?;
+    if is_dash(output) { Ok(app.console.out().write_all(picture.as_bytes())?) } else { app.write(output, &picture) }
 }
