@@ -71,12 +71,14 @@ fn offers<'a>(context: &Context<'a>, names: &'a Names, bare: Words) -> (Vec<Offe
     use Expected::*;
     use vocabulary::*;
     let words = |list: Words, class| list.iter().map(|entry| (entry.0.into(), class)).collect_vec();
-    let keywords = |list: &[&'static str]| list.iter().map(|&word| (word.into(), Class::Keyword)).collect_vec();
+    let keywords =
+        |list: &[&'static str]| list.iter().map(|&word| (word.into(), Class::Keyword)).collect_vec();
     let functions = |list| words(list, Class::Function);
     let named = |name: &'a str, class| (spell_variable(name), class);
     let variables = || names.variables().map(|name| named(name, Class::Variable)).collect_vec();
     let constants = || names.constants().map(|name| named(name, Class::Constant)).collect_vec();
-    let states = |variable| names.states(variable).map(|state| (spell_state(state), Class::State)).collect_vec();
+    let states =
+        |variable| names.states(variable).map(|state| (spell_state(state), Class::State)).collect_vec();
     let event = || [variables(), functions(FOLDS), keywords(&["not"])].concat();
 
     if context.follows_operand() {
@@ -93,7 +95,10 @@ fn offers<'a>(context: &Context<'a>, names: &'a Names, bare: Words) -> (Vec<Offe
     match context.expected() {
         NewVariable | NewType | NewState | NewConstant | LoopNames | Path => Default::default(),
         Statement => ([words(STATEMENTS, Class::Keyword), functions(bare)].concat(), keywords(&["given"])),
-        Type => (["bool"].into_iter().chain(names.types()).map(|name| named(name, Class::Type)).collect(), constants()),
+        Type => (
+            ["bool"].into_iter().chain(names.types()).map(|name| named(name, Class::Type)).collect(),
+            constants(),
+        ),
         Value => (constants(), functions(ARITHMETIC)),
         Question => (functions(QUESTIONS), [constants(), functions(ARITHMETIC), keywords(&["not"])].concat()),
         Evidence => ([event(), functions(EVIDENCE)].concat(), constants()),
@@ -115,7 +120,10 @@ fn offers<'a>(context: &Context<'a>, names: &'a Names, bare: Words) -> (Vec<Offe
                 (if state == "uniform" { quoted(&state).into() } else { state }, class)
             };
             let certain = states(variable).into_iter().map(unambiguous).collect();
-            ([certain, words(DISTRIBUTIONS, Class::Keyword), gates, constants()].concat(), functions(ARITHMETIC))
+            (
+                [certain, words(DISTRIBUTIONS, Class::Keyword), gates, constants()].concat(),
+                functions(ARITHMETIC),
+            )
         }
         Entry(variable) => ([states(variable), constants()].concat(), functions(ARITHMETIC)),
     }

@@ -106,7 +106,9 @@ mod tests {
     #[test]
     fn a_name_is_classified_by_its_place() {
         assert_eq!(
-            classes("type A = {A, b}\nvar A: A given B { b | c => A; B = k => [A: k, b: _] }\nlet k = exp(1)"),
+            classes(
+                "type A = {A, b}\nvar A: A given B { b | c => A; B = k => [A: k, b: _] }\nlet k = exp(1)"
+            ),
             "A/t A/s b/s A/v A/t B/v b/s c/s A/s B/v k/c A/s k/c b/s k/c exp/f"
         );
         assert_eq!(

@@ -65,7 +65,8 @@ impl<'a> Names<'a> {
             if token.starts_statement()
                 && let Some((kind, name, written)) = open.take()
             {
-                let declared = if kind == Expected::NewType { &mut names.types } else { &mut names.variables };
+                let declared =
+                    if kind == Expected::NewType { &mut names.types } else { &mut names.variables };
                 declared.add(name, written);
             }
             if matches!(token, Token::Name | Token::Quoted | Token::Number | Token::True | Token::False) {
@@ -82,7 +83,8 @@ impl<'a> Names<'a> {
                     }
                     (Expected::Type, Some((.., written))) if context.previous() == Token::Dots => {
                         let ends = written.states.pop().and_then(|low| integer(&low)).zip(integer(&word));
-                        let integers = ends.into_iter().flat_map(|(low, high)| low..=high).take(MOST_INTEGERS);
+                        let integers =
+                            ends.into_iter().flat_map(|(low, high)| low..=high).take(MOST_INTEGERS);
                         written.states = integers.map(|state| state.to_string().into()).collect();
                     }
                     (Expected::Type, Some((.., written))) if token != Token::Number => {
@@ -142,7 +144,8 @@ impl<'a> Names<'a> {
 
     /// Variables and families, perhaps with repeats.
     pub fn variables(&self) -> impl Iterator<Item = &str> {
-        let family = |variable: &'a Variable| membership(&variable.name).map_or(&*variable.name, |parts| parts.0);
+        let family =
+            |variable: &'a Variable| membership(&variable.name).map_or(&*variable.name, |parts| parts.0);
         let own = self.variables.names.iter().map(|name| &**name);
         own.chain(self.network.variables().iter().map(move |variable| -> &str { family(variable) }).dedup())
     }

@@ -41,10 +41,8 @@ pub const FOLDS: Words = &[
 
 pub const ARITHMETIC: Words = &[("exp", "e to this power."), ("ln", "The natural logarithm.")];
 
-pub const DISTRIBUTIONS: Words = &[
-    ("uniform", "Equal chances for all states."),
-    ("weights", "Scales the list after it to a sum of 1."),
-];
+pub const DISTRIBUTIONS: Words =
+    &[("uniform", "Equal chances for all states."), ("weights", "Scales the list after it to a sum of 1.")];
 
 pub const GATES: Words = &[
     ("noisy_or", "Independent causes, any of which can make a bool true."),

@@ -42,9 +42,9 @@ pub(super) fn run(app: &mut App, arguments: &Arguments) -> Outcome {
     let Arguments { model, output, given, around, steps, no_bars } = arguments;
     let Some(format) = Format::of(output).or(is_dash(output).then_some(Format::Svg)) else {
         let message = format!("the name `{}` does not tell what kind of picture to draw", output.display());
-        return Err(
-            app.misuse(Diagnostic::error("unknown-extension", message).hint("end it in `.svg`, `.html` or `.dot`"))
-        );
+        return Err(app.misuse(
+            Diagnostic::error("unknown-extension", message).hint("end it in `.svg`, `.html` or `.dot`"),
+        ));
     };
     app.load_declarations(model)?;
     let request = Request {
@@ -55,5 +55,9 @@ pub(super) fn run(app: &mut App, arguments: &Arguments) -> Outcome {
         has_bars: !no_bars,
     };
     let picture = draw(app.session.solver(), request, format).map_err(|error| app.reject(&[error]))?;
-    if is_dash(output) { Ok(app.console.out().write_all(picture.as_bytes())?) } else { app.write(output, &picture) }
+    if is_dash(output) {
+        Ok(app.console.out().write_all(picture.as_bytes())?)
+    } else {
+        app.write(output, &picture)
+    }
 }

@@ -176,7 +176,8 @@ impl Layers {
             ends.sort_by(|a, b| self.slots[a.2].x.total_cmp(&self.slots[b.2].x));
             let slot = &self.slots[index];
             let wishes = ends.iter().map(|end| (self.slots[end.2].x - slot.x) / 4.0).collect_vec();
-            for (&(arc, at, _), offset) in ends.iter().zip(spread(&wishes, slot.size.width / 2.0 - PORT_GAP)) {
+            for (&(arc, at, _), offset) in ends.iter().zip(spread(&wishes, slot.size.width / 2.0 - PORT_GAP))
+            {
                 tracks[arc][at] += offset;
             }
         }

@@ -96,7 +96,11 @@ pub fn shortened(text: &str, most: usize) -> String {
     if characters.len() <= most {
         return characters.into_iter().collect();
     }
-    characters[..most * 2 / 3].iter().chain(&['…']).chain(&characters[characters.len() - most / 4..]).collect()
+    characters[..most * 2 / 3]
+        .iter()
+        .chain(&['…'])
+        .chain(&characters[characters.len() - most / 4..])
+        .collect()
 }
 
 fn widest<'a>(texts: impl Iterator<Item = &'a str>) -> f64 {

@@ -69,7 +69,8 @@ pub struct Request<'a> {
 pub fn draw(solver: &Solver, request: Request, format: Format) -> Result<String, Diagnostic> {
     let mut picture = Picture::new(solver.exact().network(), request);
     if format != Format::Dot && (picture.nodes.len() > MOST_VARIABLES || picture.arcs.len() > MOST_ARCS) {
-        let limits = [(MOST_VARIABLES, "variable"), (MOST_ARCS, "arc")].map(|(most, noun)| counted(most, noun));
+        let limits =
+            [(MOST_VARIABLES, "variable"), (MOST_ARCS, "arc")].map(|(most, noun)| counted(most, noun));
         return Err(picture.too_large().note(format!("the limit is {}", limits.join(" and "))));
     }
     if request.has_bars && !picture.nodes.is_empty() {
@@ -208,7 +209,8 @@ impl<'a> Picture<'a> {
     }
 
     fn too_large(&self) -> Diagnostic {
-        let size = format!("{} and {}", counted(self.nodes.len(), "variable"), counted(self.arcs.len(), "arc"));
+        let size =
+            format!("{} and {}", counted(self.nodes.len(), "variable"), counted(self.arcs.len(), "arc"));
         let hint = match (self.request.around, self.request.steps) {
             ([], _) => format!("draw a part of it, as with `--around '{}'`", self.name(&self.nodes[0])),
             (_, 2..) => "take fewer `--steps`".into(),
@@ -226,7 +228,8 @@ fn neighbourhood(network: &Network, centres: &[VarId], steps: usize) -> Vec<VarI
     let mut tables_seen = FxHashSet::default();
     let mut frontier = centres.to_vec();
     for _ in 0..steps.min(network.len()) {
-        let tables = frontier.iter().flat_map(|variable| network.children(*variable).iter().chain([variable]));
+        let tables =
+            frontier.iter().flat_map(|variable| network.children(*variable).iter().chain([variable]));
         frontier = tables
             .filter(|owner| tables_seen.insert(**owner))
             .flat_map(|owner| network[*owner].parents.iter().chain([owner]).copied())

@@ -60,7 +60,9 @@ fn caption_lines(picture: &Picture, width: f64) -> Vec<String> {
         let longer = format!("{line} {piece}");
         if text_width(&longer, TEXT_SIZE) <= width { Ok(longer) } else { Err((line, piece)) }
     };
-    let wrap = |pieces: Vec<String>| pieces.into_iter().map(|piece| shortened(&piece, LONGEST_FINDING)).coalesce(join);
+    let wrap = |pieces: Vec<String>| {
+        pieces.into_iter().map(|piece| shortened(&piece, LONGEST_FINDING)).coalesce(join)
+    };
     picture.caption().into_iter().flat_map(wrap).collect()
 }
 
@@ -74,7 +76,8 @@ fn arrow(runs: &[[Point; 2]], flow: Point) -> String {
     let mut line = format!("M{}L{}", spell(runs[0][0]), spell(runs[0][1]));
     for (&[_, from], &[to, end]) in runs.iter().tuple_windows() {
         let pull = CURVE_TENSION * ((to.x - from.x) * flow.x + (to.y - from.y) * flow.y);
-        line += &format!("C{}L{}", [ahead(from, pull), ahead(to, -pull), to].map(spell).join(" "), spell(end));
+        line +=
+            &format!("C{}L{}", [ahead(from, pull), ahead(to, -pull), to].map(spell).join(" "), spell(end));
     }
     let base = runs[last][1];
     let barb = |side: f64| Point::new(base.x + side * flow.y, base.y + side * flow.x);
@@ -90,7 +93,8 @@ fn node(picture: &Picture, index: usize, card: &Card, rect: Rect) -> String {
     let description = picture.network[node.variable].description.iter().flat_map(|text| text.lines());
     let tooltip = [picture.name(node)].into_iter().chain(description).map(escaped).join("\n");
     let Point { x, y } = rect.min;
-    let mut out = format!("<g class=\"{classes}\" transform=\"translate({x:.1} {y:.1})\"><title>{tooltip}</title>\n");
+    let mut out =
+        format!("<g class=\"{classes}\" transform=\"translate({x:.1} {y:.1})\"><title>{tooltip}</title>\n");
     if card.rows.is_empty() {
         out += &rounded("header", width, height);
     } else {
