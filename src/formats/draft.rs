@@ -7,9 +7,6 @@ use std::ops::Range;
 
 use crate::diagnostic::Span;
 
-/// The most numbers that a table may grow to when it is spelt out in full, in reading or in writing.
-pub const MOST_TABLE_ENTRIES: usize = 1 << 24;
-
 /// The declarations of one file.
 #[derive(Debug, Default)]
 pub struct Draft<'a> {

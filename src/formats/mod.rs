@@ -2,13 +2,14 @@
 
 pub(crate) mod draft;
 mod readers;
+mod writers;
 
 use std::path::Path;
 
 pub(crate) use readers::read;
+pub use writers::write;
 
 use crate::diagnostic::Diagnostic;
-use crate::network::Network;
 
 /// A kind of model file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -79,9 +80,4 @@ pub struct Written {
     pub text: String,
     /// What was renamed or left behind, each said once.
     pub warnings: Vec<Diagnostic>,
-}
-
-/// Writes a network, or says why this format cannot hold it.
-pub fn write(_network: &Network, _format: Format) -> Result<Written, Diagnostic> {
-    todo!()
 }

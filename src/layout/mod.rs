@@ -1,8 +1,174 @@
 //! The one layout of `.bbn` text.
+//!
+//! Only the space between tokens changes. The tree says where statements, rows and blocks are;
+//! [`spacing`] prints the tokens of each, and [`columns`] lines them up.
 
-use crate::diagnostic::{Diagnostic, FileId, Sources};
+mod columns;
+mod spacing;
+
+use std::ops::Range;
+
+use crate::diagnostic::{Diagnostic, FileId, Sources, Span};
+use crate::syntax::ast::{Block, Cause, Definition, ExprKind, Item, ItemKind, Line, Row, Rows};
+use crate::syntax::{self, Lexer, Token};
+use columns::Printed;
+
+/// What fits in this many columns goes on one line.
+const WIDTH: usize = 100;
+const INDENT: &str = "    ";
 
 /// The file in the one layout, or its syntax errors.
-pub fn format(_sources: &Sources, _file: FileId) -> Result<String, Vec<Diagnostic>> {
-    todo!()
+pub fn format(sources: &Sources, file: FileId) -> Result<String, Vec<Diagnostic>> {
+    let (tree, errors) = syntax::parse(sources, file);
+    if errors.iter().any(Diagnostic::is_error) {
+        return Err(errors);
+    }
+    let text = &*sources[file].text;
+    let mut printer = Printer { text, lines: Vec::new() };
+    printer.block(&tree.items, 0..text.len(), 0);
+    let has_crlf = text.split_once('\n').is_some_and(|(first, _)| first.ends_with('\r'));
+    Ok(columns::finish(printer.lines, if has_crlf { "\r\n" } else { "\n" }))
+}
+
+struct Printer<'a> {
+    text: &'a str,
+    lines: Vec<Printed<'a>>,
+}
+
+/// What a file or a block is a list of.
+trait Element {
+    fn span(&self) -> Span;
+
+    /// Whether its `=>` is lined up with those of its block.
+    const IS_ROW: bool = true;
+
+    fn print(&self, printer: &mut Printer, depth: usize) {
+        printer.tokens(self.span().range(), depth);
+    }
+}
+
+impl Element for Row {
+    fn span(&self) -> Span {
+        self.span
+    }
+}
+
+impl Element for Cause {
+    fn span(&self) -> Span {
+        self.span
+    }
+}
+
+impl Element for Item {
+    const IS_ROW: bool = false;
+
+    fn span(&self) -> Span {
+        self.span
+    }
+
+    fn print(&self, printer: &mut Printer, depth: usize) {
+        let (first, start) = (printer.lines.len(), self.span.start as usize);
+        let ItemKind::Var(var) = &self.kind else { return printer.tokens(self.span.range(), depth) };
+        match &var.definition {
+            Definition::Table(parents, Rows::Written(rows)) => {
+                printer.braced(start, rows, depth);
+                if parents.len() == 1 && is_pair_of_chances(rows) {
+                    printer.join_block(first);
+                }
+            }
+            Definition::Gate(_, _, causes) => printer.braced(start, causes, depth),
+            _ => printer.tokens(self.span.range(), depth),
+        }
+        if printer.lines.len() == first + 1 {
+            let states = Lexer::new(&printer.text[var.states.span.range()])
+                .filter(|(token, _)| *token != Token::Newline);
+            let spelling = states.map(|(_, bytes)| &printer.text[var.states.span.range()][bytes]).collect();
+            printer.lines[first].declares = Some(spelling);
+        }
+    }
+}
+
+/// Whether a table is as small as `{ true => 0.9; false => 0.2 }`.
+fn is_pair_of_chances(rows: &Block<Row>) -> bool {
+    let is_chance = |line: &Line<Row>| matches!(line, Line::One(row) if !matches!(row.distribution.value.kind, ExprKind::List(_)));
+    rows.lines.len() == 2 && rows.lines.iter().all(is_chance)
+}
+
+impl Printer<'_> {
+    fn tokens(&mut self, bytes: Range<usize>, depth: usize) {
+        spacing::print(&self.text[bytes], depth, &mut self.lines);
+    }
+
+    /// Prints the lines that lie in `bytes`, with the comments and blank lines around them.
+    fn block<T: Element>(&mut self, lines: &[Line<T>], bytes: Range<usize>, depth: usize) {
+        let (opening, mut at, mut rows) = (self.lines.len(), bytes.start, Vec::new());
+        for line in lines {
+            let span = match line {
+                Line::One(element) => element.span(),
+                Line::For(each) => each.span,
+                Line::Broken(span, _) => *span,
+            };
+            if self.gap(at..span.start as usize, depth, opening) {
+                self.lines.push(Printed::default());
+            }
+            match line {
+                Line::One(element) => {
+                    rows.extend(T::IS_ROW.then_some(self.lines.len()));
+                    element.print(self, depth);
+                }
+                Line::For(each) => self.braced(span.start as usize, &each.body, depth),
+                Line::Broken(..) => self.tokens(span.range(), depth),
+            }
+            at = span.end as usize;
+        }
+        self.gap(at..bytes.end, depth, opening);
+        columns::align_rows(&mut self.lines, &rows);
+    }
+
+    /// Prints the comments between two elements of the block whose first line is `opening`.
+    /// Says whether a blank line comes after them.
+    fn gap(&mut self, bytes: Range<usize>, depth: usize, opening: usize) -> bool {
+        let (text, mut line_ends) = (&self.text[bytes], 0);
+        for (token, bytes) in Lexer::new(text) {
+            if token == Token::Newline {
+                line_ends += 1;
+            } else if token == Token::Comment {
+                if line_ends > 1 && self.lines.len() > opening {
+                    self.lines.push(Printed::default());
+                }
+                if line_ends > 0 || self.lines.is_empty() {
+                    self.lines.push(Printed::at(depth));
+                }
+                self.lines.last_mut().expect("just made sure").comment = Some(text[bytes].trim_end());
+                line_ends = 0;
+            }
+        }
+        line_ends > 1 && self.lines.len() > opening
+    }
+
+    /// Prints what leads from `start` up to a block, and the block.
+    fn braced<T: Element>(&mut self, start: usize, block: &Block<T>, depth: usize) {
+        let Range { start: open, end } = block.span.range();
+        self.tokens(start..open, depth);
+        match self.lines.last_mut() {
+            Some(heading) if heading.comment.is_none() => heading.text += " {",
+            _ => self.lines.push(Printed { text: "{".into(), ..Printed::at(depth) }),
+        }
+        self.block(&block.lines, open + 1..end - 1, depth + 1);
+        self.lines.push(Printed { text: "}".into(), ..Printed::at(depth) });
+    }
+
+    /// Puts a block of two rows, which starts at line `first`, on that line if it fits and has no comments.
+    fn join_block(&mut self, first: usize) {
+        let printed: Vec<&Printed> = self.lines[first..].iter().filter(|line| !line.is_blank()).collect();
+        let [heading, one, other, _] = printed[..] else { return };
+        let brace = heading.text.len() - 1;
+        let text = format!("{} {}; {} }}", heading.text, one.text, other.text);
+        let mut joined = Printed { text, stops: heading.stops.clone(), ..Printed::at(heading.depth) };
+        if joined.width() <= WIDTH && printed.iter().all(|line| line.comment.is_none()) {
+            joined.stops.push(columns::Stop::at(brace));
+            self.lines.truncate(first);
+            self.lines.push(joined);
+        }
+    }
 }

@@ -8,12 +8,14 @@ use crate::check::row::{self, Axis, Origin};
 use crate::check::table::{self, RowPlace, Shape, TableBuilder};
 use crate::diagnostic::words::{counted, grouped, significant};
 use crate::diagnostic::{Diagnostic, Span};
-use crate::formats::draft::{Body, MOST_TABLE_ENTRIES, Name, Numbers, Order, Rows};
+use crate::formats::draft::{Body, Name, Numbers, Order, Rows};
 use crate::network::name::spell_state;
 use crate::network::{Cause, Definition, Gate, State, Strongest, Table, VarId};
 
 /// A row whose sum is further than this from 1 was rounded to so few digits that the user should know.
 const QUIETLY_RESCALED: f64 = 1e-4;
+/// The most numbers that a file's lists of outcomes may stand for.
+const MOST_SPELT_OUT: usize = 1 << 26;
 
 /// Makes the definitions of one file.
 pub(super) struct Tables<'a> {
@@ -209,12 +211,12 @@ impl<'a> Tables<'a> {
         }
         let (size, known) = (shape.child.domain.len(), diagnostics.len());
         self.spelt_out += outcomes.len() * size;
-        if self.spelt_out > 4 * MOST_TABLE_ENTRIES {
+        if self.spelt_out > MOST_SPELT_OUT {
             let message = format!("with `{}`, the deterministic tables are too large", shape.child.name);
             let label = format!(
                 "{} in all, of at most {}",
                 counted(self.spelt_out, "entry"),
-                grouped(4 * MOST_TABLE_ENTRIES as u128)
+                grouped(MOST_SPELT_OUT as u128)
             );
             diagnostics.push(Diagnostic::error("table-too-large", message).label(span, label));
             return None;

@@ -7,9 +7,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::scanner::{Dialect, SLASHES, Scanner, malformed};
 use super::{Beyond, Found, Read, name_blank_states, states_of_levels};
 use crate::diagnostic::{Diagnostic, FileId, Span};
-use crate::formats::draft::{Body, MOST_TABLE_ENTRIES, Name, Node, Numbers, Order, Relation};
+use crate::formats::draft::{Body, Name, Node, Numbers, Order, Relation};
 
 static DNE: Dialect = Dialect::new(b"{}(),;=", SLASHES).with_escapes();
+
+/// The most states and numbers that `numstates` and templates may stand for in one file.
+const MOST_IMPLIED: usize = 1 << 22;
 
 /// The fields of a node that bear on the network.
 #[derive(Default)]
@@ -72,14 +75,14 @@ struct Reader<'a, 'f> {
     templates: FxHashMap<Cow<'a, str>, Fields<'a>>,
     /// `CONSTANT` nodes, which are mere captions unless they are parents.
     constants: Vec<Name<'a>>,
-    /// How many more entries `numstates` and templates may stand for.
+    /// What is left of [`MOST_IMPLIED`].
     allowance: usize,
 }
 
 pub fn read<'a>(text: &'a str, file: FileId, found: &mut Found<'a>) -> Read<()> {
     let scanner = Scanner::new(text, file, &DNE);
     let (templates, constants) = Default::default();
-    let mut reader = Reader { scanner, found, templates, constants, allowance: MOST_TABLE_ENTRIES / 4 };
+    let mut reader = Reader { scanner, found, templates, constants, allowance: MOST_IMPLIED };
     reader.file()?;
     let Reader { found, constants, .. } = reader;
     let parents: FxHashSet<&str> =

@@ -1,0 +1,167 @@
+//! A network as the `.bbn` that a person would want to maintain. The formatter does the spacing.
+
+mod distribution;
+mod folding;
+mod types;
+
+use itertools::Itertools;
+
+use super::{Outcome, Output, SMALL_TABLE_ENTRIES, advance, printable};
+use crate::diagnostic::{Diagnostic, Source, Sources};
+use crate::layout;
+use crate::network::name::{quoted, spell_state, spell_variable};
+use crate::network::{
+    Cause, Definition, Domain, Expr, Gate, Layout, Network, State, Strongest, Table, VarId, Variable,
+};
+use types::Types;
+
+/// With more parents than this, a row that cares about few of them names those.
+const MOST_POSITIONS: usize = 5;
+
+pub fn write(out: &mut Output) -> Outcome {
+    let network = out.network;
+    let types = Types::new(network);
+    out.push(&[types.declarations()]);
+    let (mut reversed, mut follows_prior) = (Vec::new(), false);
+    for id in network.ids() {
+        let variable = &network[id];
+        let is_prior = variable.parents.is_empty() && variable.description.is_none();
+        out.push(&[if is_prior && follows_prior { "" } else { "\n" }]);
+        follows_prior = is_prior;
+        for line in printable(variable.description.as_deref().unwrap_or_default()).lines() {
+            out.push(&["# ", line, "\n"]);
+        }
+        out.push(&["var ", &spell_variable(&variable.name), ": "]);
+        let states = types.of(&variable.domain);
+        match &variable.definition {
+            Definition::Function(expr) => out.push(&[&states, " = ", &expr.spell(network)]),
+            Definition::Table(Table { values, layout: Layout::Patterns(patterns), .. }) => {
+                heading(out, id, &states);
+                for (pattern, numbers) in patterns.iter().zip(values.chunks_exact(network.size(id))) {
+                    row(
+                        out,
+                        id,
+                        pattern.iter().map(|(at, set)| (*at, set.ones().collect())).collect(),
+                        numbers,
+                    );
+                }
+                out.push(&["}"]);
+            }
+            Definition::Gate(gate) if variable.domain.truth(true) == Some(gate.rank(1, 2)) => {
+                out.push(&[&states, " ~ noisy_or"]);
+                causes(out, gate, |numbers| distribution::chance(&variable.domain, numbers));
+            }
+            Definition::Gate(gate)
+                if gate.strongest == Strongest::Last || out.entries_of(id) > SMALL_TABLE_ENTRIES =>
+            {
+                // `noisy_max` has its strongest state last, and is not for the type spelt `bool`.
+                let size = variable.domain.len();
+                let ranked = || (0..size).map(|rank| gate.rank(rank, size));
+                let domain =
+                    Domain::new(ranked().map(|state| variable.domain.names()[state].clone()).collect(), None);
+                let is_as_declared = gate.strongest == Strongest::Last && !domain.is_bool();
+                out.push(&[&if is_as_declared { states } else { types::listing(&domain) }, " ~ noisy_max"]);
+                causes(out, gate, |numbers| {
+                    distribution::list(&domain, &ranked().map(|state| numbers[state]).collect_vec())
+                });
+                reversed.extend((gate.strongest == Strongest::First).then_some(id));
+            }
+            Definition::Table(_) | Definition::Gate(_) => full_table(out, id, &states)?,
+        }
+        out.push(&["\n"]);
+    }
+    out.leave_behind(
+        "`noisy_max` lists its strongest state last, so the order of states was reversed",
+        &reversed,
+    );
+
+    let mut sources = Sources::default();
+    let file = sources.add(Source { name: String::new(), path: None, text: std::mem::take(&mut out.text) });
+    out.text = layout::format(&sources, file).map_err(|errors| {
+        let cause = errors.into_iter().next().map(|error| error.message).unwrap_or_default();
+        Diagnostic::error("cannot-write", format!("the language cannot spell this model: {cause}"))
+    })?;
+    Ok(())
+}
+
+fn heading(out: &mut Output, id: VarId, states: &str) {
+    let parents =
+        out.network[id].parents.iter().map(|&parent| spell_variable(&out.network[parent].name)).join(", ");
+    out.push(&[states, " given ", &parents, " {\n"]);
+}
+
+fn full_table(out: &mut Output, id: VarId, states: &str) -> Outcome {
+    let (network, table) = (out.network, out.table(id)?);
+    let (parents, size) = (&network[id].parents, network.size(id));
+    if parents.is_empty() {
+        out.push(&[states, " ~ ", &distribution::spell(&network[id].domain, &table)]);
+        return Ok(());
+    }
+    heading(out, id, states);
+    let sizes = parents.iter().map(|&parent| network.size(parent)).collect_vec();
+    if let Some(folds) = folding::fold(&table, size, &sizes) {
+        for fold in folds {
+            let pattern =
+                fold.states.into_iter().enumerate().filter(|(at, states)| states.len() < sizes[*at]);
+            row(out, id, pattern.collect(), &table[fold.row * size..][..size]);
+        }
+    } else {
+        let mut states = vec![0; sizes.len()];
+        for numbers in table.chunks_exact(size) {
+            row(out, id, states.iter().map(|&state| vec![state]).enumerate().collect(), numbers);
+            advance(&mut states, |at| sizes[at]);
+        }
+    }
+    out.push(&["}"]);
+    Ok(())
+}
+
+/// Writes a row for some states of the parents at some positions, in ascending order.
+fn row(out: &mut Output, id: VarId, pattern: Vec<(usize, Vec<State>)>, numbers: &[f64]) {
+    let network = out.network;
+    let parents = &network[id].parents;
+    let spell = |(at, states): &(usize, Vec<State>)| alternatives(&network[parents[*at]].domain, states);
+    let patterns = if pattern.is_empty() {
+        "_".into()
+    } else if parents.len() > MOST_POSITIONS && 2 * pattern.len() < parents.len() {
+        let label = |at: usize| spell_variable(&network[parents[at]].name);
+        pattern.iter().map(|part| format!("{} = {}", label(part.0), spell(part))).join(", ")
+    } else {
+        let mut cells = vec!["_".to_owned(); parents.len()];
+        pattern.iter().for_each(|part| cells[part.0] = spell(part));
+        cells.join(", ")
+    };
+    out.push(&[&patterns, " => ", &distribution::spell(&network[id].domain, numbers), "\n"]);
+}
+
+/// `a | b`, with `2..5` for a run of integers.
+fn alternatives(domain: &Domain, states: &[State]) -> String {
+    let follows = |&before: &State, &after: &State| {
+        domain.integers().is_some_and(|values| values[before].checked_add(1) == Some(values[after]))
+    };
+    let name = |state: &State| spell_state(&domain.names()[*state]);
+    let spell = |run: &[State]| match run {
+        [first, _, .., last] => format!("{}..{}", name(first), name(last)),
+        _ => run.iter().map(name).join(" | "),
+    };
+    states.chunk_by(follows).map(spell).join(" | ")
+}
+
+fn causes(out: &mut Output, gate: &Gate, distribution: impl Fn(&[f64]) -> String) {
+    out.push(&[" {\n"]);
+    for cause in &gate.causes {
+        out.push(&[&event(out.network, cause), " => ", &distribution(&cause.distribution), "\n"]);
+    }
+    out.push(&["}"]);
+}
+
+fn event(network: &Network, cause: &Cause) -> String {
+    let Some((parent, states)) = &cause.when else { return "leak".into() };
+    let Variable { name, domain, .. } = &network[*parent];
+    let event = if domain.is_bool() && states.ones().eq([0]) {
+        spell_variable(name).into()
+    } else {
+        Expr::Is(*parent, states.clone()).spell(network)
+    };
+    if name == "leak" { event.replacen(name, &quoted(name), 1) } else { event }
+}

@@ -1,0 +1,156 @@
+//! GeNIe's XDSL, with gates as noisy-MAX nodes. Functions are plain tables, which more tools read.
+
+use std::borrow::Cow;
+
+use html_escape::encode_text;
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+
+use super::names::{Names, Rules};
+use super::{Outcome, Output, SMALL_TABLE_ENTRIES, advance, printable};
+use crate::network::{Definition, Gate, Network, State, Strongest, VarId};
+
+pub fn write(out: &mut Output) -> Outcome {
+    let ids = Rules { folds_case: true, ..Rules::IDENTIFIER };
+    let (network, names) = (out.network, Names::new(out, ids, Rules::IDENTIFIER));
+    let gates: Vec<Option<NoisyMax>> = network.ids().map(|id| NoisyMax::of(out, id)).collect();
+    let is_reversed = |id: VarId| gates[id.index()].as_ref().is_some_and(|gate| gate.is_reversed);
+    // It maps a position in the file to a state, and back.
+    let placed = |id: VarId, state: State| if is_reversed(id) { network.size(id) - 1 - state } else { state };
+    let reversed: Vec<VarId> = network.ids().filter(|&id| is_reversed(id)).collect();
+    out.leave_behind(
+        "a noisy-MAX lists its strongest state first, so the order of states was reversed",
+        &reversed,
+    );
+
+    // GeNIe needs each node to follow its parents.
+    let is_in_order = network.ids().all(|id| network[id].parents.iter().all(|&parent| parent < id));
+    let order = if is_in_order { network.ids().collect() } else { network.topological_order().to_vec() };
+    out.push(&["<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<smile version=\"1.0\" id=\"Network\" numsamples=\"10000\">\n\t<nodes>\n"]);
+    for &id in &order {
+        let (parents, size, gate) = (&network[id].parents, network.size(id), &gates[id.index()]);
+        let tag = if gate.is_some() { "noisymax" } else { "cpt" };
+        out.push(&["\t\t<", tag, " id=\"", names.variable(id), "\">\n"]);
+        for position in 0..size {
+            out.push(&["\t\t\t<state id=\"", &names.states(id)[placed(id, position)], "\" />\n"]);
+        }
+        if !parents.is_empty() {
+            out.push(&["\t\t\t<parents>", &names.joined(parents, " "), "</parents>\n"]);
+        }
+        let (list, numbers) = match gate {
+            Some(gate) => {
+                let strengths = gate.columns.iter().map(|&(parent, state)| placed(parent, state)).join(" ");
+                out.push(&["\t\t\t<strengths>", &strengths, "</strengths>\n"]);
+                ("parameters", Cow::from(&gate.parameters))
+            }
+            None if parents.iter().any(|&parent| is_reversed(parent)) => {
+                ("probabilities", reorder(network, parents, &out.table(id)?, size, placed).into())
+            }
+            None => ("probabilities", out.table(id)?),
+        };
+        out.push(&["\t\t\t<", list, ">"]);
+        out.push_numbers(&numbers, " ");
+        out.push(&["</", list, ">\n\t\t</", tag, ">\n"]);
+    }
+    out.push(&["\t</nodes>\n"]);
+    display(out, &names);
+    out.push(&["</smile>\n"]);
+    Ok(())
+}
+
+/// A table's rows, for parents whose states are at other positions.
+fn reorder(
+    network: &Network,
+    parents: &[VarId],
+    table: &[f64],
+    size: usize,
+    placed: impl Fn(VarId, State) -> State,
+) -> Vec<f64> {
+    let (mut rows, mut positions) = (Vec::with_capacity(table.len()), vec![0; parents.len()]);
+    while rows.len() < table.len() {
+        let row =
+            parents.iter().zip(&positions).fold(0, |row, (&id, &at)| row * network.size(id) + placed(id, at));
+        rows.extend(&table[row * size..][..size]);
+        advance(&mut positions, |at| network.size(parents[at]));
+    }
+    rows
+}
+
+/// Writes what GeNIe shows: each node's own name, its description, and a place below its parents.
+fn display(out: &mut Output, names: &Names) {
+    let network = out.network;
+    out.push(&["\t<extensions>\n\t\t<genie version=\"1.0\" app=\"bbnc\" name=\"Network\">\n"]);
+    let (mut layers, mut widths) = (vec![0; network.len()], vec![0; network.len()]);
+    for &id in network.topological_order() {
+        let layer = network[id].parents.iter().map(|parent| layers[parent.index()] + 1).max().unwrap_or(0);
+        let (left, top) = (20 + 140 * widths[layer], 20 + 100 * layer);
+        (layers[id.index()], widths[layer]) = (layer, widths[layer] + 1);
+        let name = printable(&network[id].name);
+        out.push(&[
+            "\t\t\t<node id=\"",
+            names.variable(id),
+            "\">\n\t\t\t\t<name>",
+            &encode_text(&name),
+            "</name>\n",
+        ]);
+        out.push(&["\t\t\t\t<interior color=\"e5f6f7\" />\n\t\t\t\t<outline color=\"000080\" />\n"]);
+        out.push(&["\t\t\t\t<font color=\"000000\" name=\"Arial\" size=\"8\" />\n"]);
+        out.push(&[&format!("\t\t\t\t<position>{left} {top} {} {}</position>\n", left + 110, top + 50)]);
+        if let Some(description) = &network[id].description {
+            let comment = printable(description).replace('\n', "\\n");
+            out.push(&["\t\t\t\t<comment>", &encode_text(&comment), "</comment>\n"]);
+        }
+        out.push(&["\t\t\t</node>\n"]);
+    }
+    out.push(&["\t\t</genie>\n\t</extensions>\n"]);
+}
+
+/// A gate as GeNIe holds it.
+struct NoisyMax {
+    /// Every state of each parent in turn, ending with one in which that parent does nothing.
+    columns: Vec<(VarId, State)>,
+    /// A distribution for each column and for the leak, the strongest state first.
+    parameters: Vec<f64>,
+    /// Whether that is not the order of the variable's own states.
+    is_reversed: bool,
+}
+
+impl NoisyMax {
+    /// `None` for what is no gate, has a parent that always acts, or keeps its order of states as a small table.
+    fn of(out: &Output, id: VarId) -> Option<Self> {
+        let (network, size) = (out.network, out.network.size(id));
+        let Definition::Gate(gate) = &network[id].definition else { return None };
+        let is_reversed = gate.strongest == Strongest::Last;
+        if network[id].parents.is_empty() || (is_reversed && out.entries_of(id) <= SMALL_TABLE_ENTRIES) {
+            return None;
+        }
+        let mut nothing = vec![0.0; size];
+        nothing[gate.rank(0, size)] = 1.0;
+        let effects = effects(gate, &nothing);
+        let effect = |column| effects.get(&column).unwrap_or(&nothing);
+        let mut columns = Vec::new();
+        for &parent in &network[id].parents {
+            let states = 0..network.size(parent);
+            let off = states.clone().rfind(|&state| *effect(Some((parent, state))) == nothing)?;
+            columns.extend(states.filter(|&state| state != off).chain([off]).map(|state| (parent, state)));
+        }
+        let strongest_first = |column| (0..size).rev().map(move |rank| effect(column)[gate.rank(rank, size)]);
+        let parameters = columns.iter().copied().map(Some).chain([None]).flat_map(strongest_first).collect();
+        Some(Self { columns, parameters, is_reversed })
+    }
+}
+
+/// What all the causes on one state of one parent produce together; `None` is the leak.
+fn effects(gate: &Gate, nothing: &[f64]) -> FxHashMap<Option<(VarId, State)>, Vec<f64>> {
+    let mut effects = FxHashMap::default();
+    for cause in &gate.causes {
+        let columns = match &cause.when {
+            Some((parent, states)) => states.ones().map(|state| Some((*parent, state))).collect(),
+            None => vec![None],
+        };
+        for column in columns {
+            gate.absorb(effects.entry(column).or_insert_with(|| nothing.to_vec()), &cause.distribution);
+        }
+    }
+    effects
+}

@@ -1,0 +1,42 @@
+//! XMLBIF 0.3.
+
+use html_escape::encode_text;
+
+use super::names::{Names, Rules};
+use super::{Outcome, Output, printable};
+
+pub fn write(out: &mut Output) -> Outcome {
+    let (network, names) = (out.network, Names::new(out, Rules::TEXT, Rules::TEXT));
+    out.push(&["<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<BIF VERSION=\"0.3\">\n<NETWORK>\n<NAME>unknown</NAME>\n"]);
+    let mut undescribed = Vec::new();
+    for id in network.ids() {
+        out.push(&["<VARIABLE TYPE=\"nature\">\n  <NAME>", &encode_text(names.variable(id)), "</NAME>\n"]);
+        for state in names.states(id) {
+            out.push(&["  <OUTCOME>", &encode_text(state), "</OUTCOME>\n"]);
+        }
+        match &network[id].description {
+            // pgmpy fails on a property with a second `=`.
+            Some(text) if text.contains('=') => undescribed.push(id),
+            Some(text) => {
+                out.push(&["  <PROPERTY>description = ", &encode_text(&printable(text)), "</PROPERTY>\n"])
+            }
+            None => {}
+        }
+        out.push(&["</VARIABLE>\n"]);
+    }
+    out.leave_behind("an XMLBIF property cannot hold a description with `=` in it", &undescribed);
+    for id in network.ids() {
+        out.push(&["<DEFINITION>\n  <FOR>", &encode_text(names.variable(id)), "</FOR>\n"]);
+        for &parent in &network[id].parents {
+            out.push(&["  <GIVEN>", &encode_text(names.variable(parent)), "</GIVEN>\n"]);
+        }
+        out.push(&["  <TABLE>"]);
+        for row in out.table(id)?.chunks_exact(network.size(id)) {
+            out.push(&["\n    "]);
+            out.push_numbers(row, " ");
+        }
+        out.push(&["\n  </TABLE>\n</DEFINITION>\n"]);
+    }
+    out.push(&["</NETWORK>\n</BIF>\n"]);
+    Ok(())
+}
