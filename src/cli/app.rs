@@ -9,7 +9,7 @@ use super::arguments::{Options, OutputFormat};
 use crate::check::Loader;
 use crate::diagnostic::{Diagnostic, Source};
 use crate::exact::Budget;
-use crate::monitor::Monitor;
+
 use crate::network::VarId;
 use crate::query::Settings;
 use crate::question::{Action, Finding, Statement};
@@ -43,7 +43,7 @@ pub(super) fn is_dash(path: &Path) -> bool {
 pub(super) struct App {
     pub session: Session,
     pub console: Console,
-    pub monitor: Monitor,
+
     pub options: Options,
 }
 
@@ -51,14 +51,14 @@ impl App {
     pub fn new(options: Options) -> Self {
         let colour = (options.color != ColorChoice::Auto).then_some(options.color == ColorChoice::Always);
         let console = Console::new(options.format == OutputFormat::Json, options.digits, colour);
-        let monitor = console.monitor();
+
         let session = Session::new(Settings {
             method: options.method.into(),
-            budget: Budget { memory: options.memory, monitor: monitor.clone() },
+            budget: Budget { memory: options.memory, monitor: console.monitor() },
             samples: options.samples.get(),
             seed: options.seed,
         });
-        Self { session, console, monitor, options }
+        Self { session, console, options }
     }
 
     /// Prints diagnostics that point into the session's texts.

@@ -44,6 +44,12 @@ pub(super) struct Arguments {
 
 #[derive(Debug, Subcommand)]
 pub(super) enum Command {
+    /// Declare, observe and ask, one entry at a time
+    #[command(after_help = "Examples:\n  bbnc repl model.bbn\n  echo 'P(Alarm)' | bbnc repl model.bbn")]
+    Repl {
+        /// A model to start from
+        model: Option<PathBuf>,
+    },
     /// Report the mistakes in models, and run nothing
     #[command(after_help = "Example:\n  bbnc check models/*.bbn")]
     Check {

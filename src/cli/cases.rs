@@ -88,9 +88,9 @@ impl Destination {
     /// A bar would be torn by rows that go to the same screen.
     fn monitor(&self, app: &App) -> Monitor {
         if self.file().is_none() && io::stdout().is_terminal() {
-            app.monitor.quiet()
+            app.session.monitor().quiet()
         } else {
-            app.monitor.clone()
+            app.session.monitor().clone()
         }
     }
 

@@ -5,6 +5,7 @@ mod arguments;
 mod cases;
 mod draw;
 mod models;
+mod repl;
 
 use std::io::{ErrorKind, Write};
 use std::path::Path;
@@ -34,7 +35,7 @@ pub fn run() -> ExitCode {
         (Some(model), None) if queries.is_empty() => models::run(&mut app, &model),
         (Some(model), None) => models::ask(&mut app, &model, &queries),
         (None, Some(command)) => dispatch(&mut app, command),
-        (None, None) => todo!(),
+        (None, None) => repl::run(&mut app, None),
         (Some(_), Some(_)) => Err(app.misuse(
             Diagnostic::error("usage", "the command goes before the model").hint("as in `bbnc info MODEL`"),
         )),
@@ -56,6 +57,7 @@ pub fn run() -> ExitCode {
 
 fn dispatch(app: &mut App, command: Command) -> Outcome {
     match command {
+        Command::Repl { model } => repl::run(app, model),
         Command::Check { models } => models::check(app, &models),
         Command::Info { model } => models::info(app, &model),
         Command::Score(arguments) => cases::score(app, arguments),

@@ -5,11 +5,10 @@ use std::path::{Path, PathBuf};
 
 use super::app::{App, Failure, Outcome, is_dash};
 use crate::diagnostic::words::counted;
-use crate::diagnostic::{Diagnostic, Severity, Sources, Span};
+use crate::diagnostic::{Diagnostic, Severity, Sources, Span, printable};
 use crate::formats::{self, Format};
 use crate::layout;
 use crate::network::name::spell_variable;
-use crate::report::grid::printable;
 use crate::session::files;
 
 /// `bbnc MODEL`.
@@ -18,7 +17,7 @@ pub(super) fn run(app: &mut App, model: &Path) -> Outcome {
     if statements.is_empty() {
         app.console.say(&how_to_query(app, model))?;
     }
-    app.console.run(&mut app.session, &statements, &app.monitor)?;
+    app.console.run(&mut app.session, &statements)?;
     Ok(())
 }
 
@@ -58,7 +57,7 @@ pub(super) fn ask(app: &mut App, model: &Path, queries: &[String]) -> Outcome {
     for query in queries {
         let script = app.session.declare("-q", query).map_err(|errors| app.reject(&errors))?;
         app.report(&script.warnings);
-        app.console.run(&mut app.session, &script.statements, &app.monitor)?;
+        app.console.run(&mut app.session, &script.statements)?;
     }
     Ok(())
 }

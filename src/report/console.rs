@@ -9,7 +9,7 @@ use serde_json::json;
 use super::progress::Progress;
 use super::{Info, Style};
 use crate::diagnostic::words::counted;
-use crate::diagnostic::{Diagnostic, Sources, render_json, render_text};
+use crate::diagnostic::{Diagnostic, Sources, Span, render_json, render_text};
 use crate::monitor::Monitor;
 use crate::network::Network;
 use crate::query::Answer;
@@ -64,6 +64,16 @@ impl Console {
         self.has_failed
     }
 
+    /// Forgets the errors so far, which a person has seen and dealt with.
+    pub fn forgive(&mut self) {
+        self.has_failed = false;
+    }
+
+    /// Whether answers are printed as JSON.
+    pub fn is_json(&self) -> bool {
+        self.is_json
+    }
+
     /// A monitor that shows progress on a terminal.
     pub fn monitor(&self) -> Monitor {
         self.progress.monitor()
@@ -111,7 +121,7 @@ impl Console {
             Ok(info) if self.is_json => info.json(style, self.out()),
             Ok(info) => self.say(&info.text(style)),
             Err(stop) => {
-                self.complain(&session.solver().refused(&stop.into(), crate::diagnostic::Span::NOWHERE));
+                self.complain(&session.solver().refused(&stop.into(), Span::NOWHERE));
                 Ok(())
             }
         }
@@ -152,15 +162,14 @@ impl Console {
     }
 
     /// Runs a file's statements and prints what they give. A failure does not stop the later ones,
-    /// but an interruption of `monitor` does.
-    pub fn run(
-        &mut self,
-        session: &mut Session,
-        statements: &[Statement],
-        monitor: &Monitor,
-    ) -> io::Result<()> {
+    /// but an interruption does.
+    pub fn run(&mut self, session: &mut Session, statements: &[Statement]) -> io::Result<()> {
         let mut failures = 0;
-        for statement in statements.iter().take_while(|_| monitor.check().is_ok()) {
+        for statement in statements {
+            if let Err(error) = session.require_uninterrupted(statement.span) {
+                self.report(&[error.note("the statements from here on did not run")], session.sources());
+                break;
+            }
             let Some(reply) = session.run(statement) else { continue };
             self.reply(&reply, session.network())?;
             if let Some(error) = reply.error() {

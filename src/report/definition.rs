@@ -6,7 +6,7 @@ use super::Style;
 use super::grid::{Grid, clipped, printable};
 use crate::diagnostic::words::counted;
 use crate::network::name::{spell_state, spell_variable};
-use crate::network::{Definition, Layout, Network, State, Strongest, Table, VarId};
+use crate::network::{Definition, Domain, Layout, Network, State, Table, VarId};
 
 /// The most rows that are shown.
 const MOST_ROWS: usize = 200;
@@ -49,53 +49,122 @@ pub(super) fn row_label(network: &Network, variable: VarId, row: usize) -> Strin
     }
 }
 
+/// `bool`, `1..6` or `{low, high}`.
+fn states(domain: &Domain) -> String {
+    match domain.integers() {
+        _ if domain.is_bool() => "bool".into(),
+        Some(values @ [first, _, .., last])
+            if values.windows(2).all(|pair| pair[0].checked_add(1) == Some(pair[1])) =>
+        {
+            format!("{first}..{last}")
+        }
+        _ => clipped(&format!("{{{}}}", domain.names().iter().map(|state| spell_state(state)).join(", ")))
+            .into(),
+    }
+}
+
+/// What follows a variable's type in its declaration, without the numbers.
+fn form(network: &Network, id: VarId) -> String {
+    let variable = &network[id];
+    let parents = || variable.parents.iter().map(|&parent| spell_variable(&network[parent].name)).join(", ");
+    match &variable.definition {
+        Definition::Function(expr) => format!("= {}", expr.spell(network)),
+        Definition::Gate(_) if variable.domain.is_bool() => format!("~ noisy_or of {}", parents()),
+        Definition::Gate(_) => format!("~ noisy_max of {}", parents()),
+        Definition::Table(_) if variable.parents.is_empty() => String::new(),
+        Definition::Table(_) => format!("given {}", parents()),
+    }
+}
+
+/// A variable's definition as data. Right of the conditions, each of its states has a column.
+#[derive(Debug)]
+pub struct DefinitionTable<'a> {
+    /// The name, states and kind of definition: `Alarm: bool given Burglary, Earthquake`.
+    pub heading: String,
+    /// The titles of the columns that say when a row applies; none if there are no parents.
+    pub conditions: Vec<String>,
+    /// Each row's conditions and numbers. A function has no rows.
+    pub rows: Vec<(Vec<String>, &'a [f64])>,
+    /// How many more rows a long table has.
+    pub rows_left_out: usize,
+}
+
+impl<'a> DefinitionTable<'a> {
+    /// The table of one variable.
+    pub fn of(network: &'a Network, id: VarId) -> Self {
+        let variable = &network[id];
+        let label = match variable.definition {
+            Definition::Gate(_) => Some("cause"),
+            _ => (variable.parents.len() > MOST_PARENT_COLUMNS).then_some("when"),
+        };
+        let parents = variable.parents.iter().map(|&parent| spell_variable(&network[parent].name).into());
+        let conditions = |row| {
+            if label.is_some() { vec![row_label(network, id, row)] } else { patterns(network, id, row) }
+        };
+        let heading =
+            format!("{}: {} {}", spell_variable(&variable.name), states(&variable.domain), form(network, id));
+        let rows = network.written_rows(id);
+        Self {
+            heading: heading.trim_end().into(),
+            conditions: label.map_or_else(|| parents.collect(), |title| vec![title.into()]),
+            rows: rows
+                .iter()
+                .take(MOST_ROWS)
+                .enumerate()
+                .map(|(row, &chances)| (conditions(row), chances))
+                .collect(),
+            rows_left_out: rows.len().saturating_sub(MOST_ROWS),
+        }
+    }
+}
+
 /// A variable's description, states and definition.
 pub fn definition(network: &Network, id: VarId, style: Style) -> String {
-    let variable = &network[id];
-    let description = variable.description.iter().flat_map(|text| text.lines());
-    let mut out: String = description.map(|line| format!("# {}\n", printable(line))).collect();
-    let states = variable.domain.names().iter().map(|state| spell_state(state)).collect_vec();
-    let kind = if variable.domain.is_bool() { "bool".into() } else { format!("{{{}}}", states.join(", ")) };
-    let parents = variable.parents.iter().map(|&parent| spell_variable(&network[parent].name)).collect_vec();
-    let (form, label_column) = match &variable.definition {
-        Definition::Function(expr) => (format!(" = {}", expr.spell(network)), None),
-        Definition::Gate(gate) if gate.strongest == Strongest::First && states.len() == 2 => {
-            (" ~ noisy_or".into(), Some("cause"))
-        }
-        Definition::Gate(_) => (" ~ noisy_max".into(), Some("cause")),
-        Definition::Table(_) if parents.is_empty() => (String::new(), None),
-        Definition::Table(_) => (
-            format!(" given {}", parents.join(", ")),
-            (parents.len() > MOST_PARENT_COLUMNS).then_some("when"),
-        ),
-    };
-    out += &style.heading(&format!("{}: {}{form}", spell_variable(&variable.name), clipped(&kind)));
-    out.push('\n');
-
-    let rows = network.written_rows(id);
+    let DefinitionTable { heading, conditions, rows, rows_left_out } = DefinitionTable::of(network, id);
+    let description = network[id].description.iter().flat_map(|text| text.lines());
+    let description = description.map(|line| format!("# {}\n", printable(line))).join("");
+    let states = network[id].domain.names().iter().map(|state| spell_state(state).into_owned());
     let mut grid = Grid::default();
-    if let ([row], Definition::Table(_), true) = (rows.as_slice(), &variable.definition, parents.is_empty()) {
-        for (state, &p) in states.iter().zip(*row) {
-            grid.row_with_bar([state, &*style.probability(p)], p);
+    match &rows[..] {
+        [] => {}
+        [(_, chances)] if conditions.is_empty() => {
+            states.zip(*chances).for_each(|(state, &p)| grid.row_with_bar([state, style.probability(p)], p));
         }
-    } else if !rows.is_empty() {
-        let left = label_column.map_or(parents, |title| vec![title.into()]);
-        grid.header(left.into_iter().chain(["│".into()]).chain(states));
-        for (row, chances) in rows.iter().enumerate().take(MOST_ROWS) {
-            let left = match label_column {
-                Some(_) => vec![row_label(network, id, row)],
-                None => patterns(network, id, row),
-            };
-            grid.row(
-                left.into_iter().chain(["│".into()]).chain(chances.iter().map(|&p| style.probability(p))),
-            );
+        _ => {
+            grid.header(conditions.into_iter().chain(["│".into()]).chain(states));
+            for (conditions, chances) in rows {
+                grid.row(
+                    conditions
+                        .into_iter()
+                        .chain(["│".into()])
+                        .chain(chances.iter().map(|&p| style.probability(p))),
+                );
+            }
         }
     }
-    out += &grid.render(2, style);
-    if rows.len() > MOST_ROWS {
-        out += &format!("  … and {}\n", counted(rows.len() - MOST_ROWS, "more row"));
+    format!(
+        "{description}{}\n{}{}",
+        style.heading(&heading),
+        grid.render(2, style),
+        more(rows_left_out, "more row")
+    )
+}
+
+/// A line for each variable, with its states and parents.
+pub fn variables(network: &Network, style: Style) -> String {
+    let mut grid = Grid::default();
+    for id in network.ids().take(MOST_ROWS) {
+        grid.row([
+            &*spell_variable(&network[id].name),
+            &states(&network[id].domain),
+            &clipped(&form(network, id)),
+        ]);
     }
-    out
+    grid.render(2, style) + &more(network.len().saturating_sub(MOST_ROWS), "more variable")
+}
+
+fn more(count: usize, noun: &str) -> String {
+    if count == 0 { String::new() } else { format!("  … and {}\n", counted(count, noun)) }
 }
 
 /// A row's pattern for each parent.

@@ -7,6 +7,7 @@ use anstyle::AnsiColor;
 use unicode_width::UnicodeWidthStr;
 
 use super::Style;
+pub use crate::diagnostic::printable;
 
 /// The length of the bar for a share of 1.
 const FULL_BAR: f64 = 24.0;
@@ -14,15 +15,6 @@ const FULL_BAR: f64 = 24.0;
 const WIDEST_COLUMN: usize = 60;
 /// The most characters of a heading that text shows.
 const LONGEST_HEADING: usize = 400;
-
-/// `text` with its control characters spelt out, so that a name cannot drive the terminal.
-pub fn printable(text: &str) -> Cow<'_, str> {
-    if !text.contains(char::is_control) {
-        return text.into();
-    }
-    let spell = |c: char| if c.is_control() { c.escape_default().to_string() } else { c.to_string() };
-    text.chars().map(spell).collect::<String>().into()
-}
 
 /// A very long list without its middle, cut between items where it can be.
 pub fn clipped(text: &str) -> Cow<'_, str> {

@@ -13,10 +13,10 @@ pub mod number;
 mod progress;
 mod text;
 
-pub use definition::definition;
+pub use definition::{DefinitionTable, definition, variables};
 pub use info::Info;
 pub use json::json;
-pub use text::text;
+pub use text::{text, text_with_changes};
 
 use crate::wide::Wide;
 
@@ -35,7 +35,8 @@ pub struct Style {
 impl Style {
     /// A number as text.
     pub fn number(self, value: f64) -> String {
-        number::significant(value, self.digits.unwrap_or(TEXT_DIGITS))
+        // Adding 0 turns -0 into 0.
+        number::significant(value + 0.0, self.digits.unwrap_or(TEXT_DIGITS))
     }
 
     /// A probability or a weight as text, however small.

@@ -1,20 +1,11 @@
 //! Numbers to so many significant digits.
 
 use crate::cases::rounded;
+pub use crate::diagnostic::words::significant;
 use crate::wide::Wide;
 
-/// Closer to 1 than this, a probability differs from it only by rounding.
-const ROUNDING_NOISE: f64 = 1e-13;
-
-/// `0.284172`, `0.5`, `120`, `5e-20`: without trailing zeros, and never a small number as 0.
-pub fn significant(value: f64, digits: usize) -> String {
-    if value == 0.0 {
-        return "0".into();
-    }
-    // An f64 prints with the fewest digits that identify it, which are now at most `digits`.
-    let value = rounded(value, digits);
-    if (1e-4..1e15).contains(&value.abs()) { format!("{value}") } else { format!("{value:e}") }
-}
+/// Probabilities that are relatively closer than this differ only by rounding.
+pub(super) const ROUNDING_NOISE: f64 = 1e-13;
 
 /// As [`significant`], but also beyond the range of an f64. What is nearly certain keeps its
 /// zeros, `1.00000`, so that `1` means certain.

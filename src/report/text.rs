@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use super::definition::row_label;
 use super::grid::{Grid, clipped};
-use super::number::significant;
+use super::number::{ROUNDING_NOISE, significant};
 use super::{Style, explanation, independence};
 use crate::diagnostic::words::grouped;
 use crate::network::name::{spell_state, spell_variable};
@@ -20,6 +20,16 @@ const MOST_STATE_COLUMNS: usize = 8;
 
 /// An answer as lines of text. An assertion has none.
 pub fn text(answer: &Answer, network: &Network, style: Style) -> String {
+    text_with_changes(answer, network, style, &|_, _| None)
+}
+
+/// As [`text`], but marginals show how far they have moved from the probabilities that `before` gives.
+pub fn text_with_changes(
+    answer: &Answer,
+    network: &Network,
+    style: Style,
+    before: &dyn Fn(VarId, State) -> Option<f64>,
+) -> String {
     let page = Page { network, style };
     let heading = style.heading(&answer.heading);
     let below = |grid: Grid| format!("{heading}\n{}", grid.render(2, style));
@@ -29,7 +39,7 @@ pub fn text(answer: &Answer, network: &Network, style: Style) -> String {
             format!("{heading} {} {}\n", sign(answer), with_error(style.number(*value), *standard_error))
         }
         Body::Table(table) => below(page.table(table)),
-        Body::Marginals { posteriors, .. } => below(page.marginals(posteriors)),
+        Body::Marginals { posteriors, .. } => below(page.marginals(posteriors, before)),
         Body::Assignment { states, p } => {
             format!("{}  with probability {}\n", below(page.assignment(states)), style.probability(*p))
         }
@@ -133,18 +143,31 @@ impl<'a> Page<'a> {
         grid
     }
 
-    fn marginals(self, posteriors: &[(VarId, Vec<Chance>)]) -> Grid {
+    fn marginals(
+        self,
+        posteriors: &[(VarId, Vec<Chance>)],
+        before: &dyn Fn(VarId, State) -> Option<f64>,
+    ) -> Grid {
         let mut grid = Grid::default();
         for (variable, chances) in posteriors {
             for (state, &chance) in chances.iter().enumerate() {
                 let name = if state == 0 { self.name(*variable) } else { "".into() };
+                let p = chance.p.to_f64();
+                let change = before(*variable, state).map(|before| self.change(before, p));
                 grid.row_with_bar(
-                    [name, self.state(*variable, state), self.chance(chance)],
-                    chance.p.to_f64(),
+                    [name, self.state(*variable, state), self.chance(chance)].into_iter().chain(change),
+                    p,
                 );
             }
         }
         grid
+    }
+
+    fn change(self, before: f64, after: f64) -> Cow<'a, str> {
+        match after - before {
+            change if change.abs() <= ROUNDING_NOISE * before => "unchanged".into(),
+            change => format!("{}{}", if change > 0.0 { "+" } else { "" }, self.style.number(change)).into(),
+        }
     }
 
     fn assignment(self, states: &[(VarId, State)]) -> Grid {

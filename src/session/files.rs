@@ -14,7 +14,7 @@ use crate::diagnostic::{Diagnostic, FileId, Source, Sources, Span};
 use crate::formats::Format;
 
 /// The most bytes that a model file may hold, after any gzip is undone.
-const MOST_MODEL_BYTES: u64 = 512 << 20;
+pub(crate) const MOST_MODEL_BYTES: u64 = 512 << 20;
 /// As many symbolic links in a row as Linux follows.
 const MOST_LINKS: usize = 40;
 const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
@@ -42,7 +42,7 @@ fn identity(path: &Path) -> PathBuf {
         .unwrap_or_else(|| path.to_owned())
 }
 
-fn too_large() -> io::Error {
+pub(crate) fn too_large() -> io::Error {
     let limit = MOST_MODEL_BYTES >> 20;
     io::Error::new(ErrorKind::FileTooLarge, format!("it holds more than {limit} MB, the limit for a model"))
 }

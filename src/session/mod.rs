@@ -13,6 +13,7 @@ use unicode_normalization::UnicodeNormalization;
 use crate::check::{self, Checked, Loader, Model};
 use crate::diagnostic::words::{listed, nearest};
 use crate::diagnostic::{Diagnostic, FileId, Source, Sources, Span};
+use crate::monitor::Monitor;
 use crate::network::name::quoted;
 use crate::network::{Network, VarId};
 use crate::query::{Answer, Settings, Solver};
@@ -76,6 +77,15 @@ impl Reply {
     }
 }
 
+/// What became of an entry. If any diagnostic is an error, it changed nothing.
+#[derive(Debug, Default)]
+pub struct Entered {
+    /// In order; after a failure, only the reply that failed.
+    pub replies: Vec<Reply>,
+    /// Errors and warnings, those of the replies included.
+    pub diagnostics: Vec<Diagnostic>,
+}
+
 impl Session {
     /// A session with no variables.
     pub fn new(settings: Settings) -> Self {
@@ -100,6 +110,17 @@ impl Session {
     /// Every text that the session's diagnostics point into, those that were refused included.
     pub fn sources(&self) -> &Sources {
         &self.sources
+    }
+
+    /// Stops the session's long work, and hears of its progress.
+    pub fn monitor(&self) -> &Monitor {
+        &self.settings.budget.monitor
+    }
+
+    /// Whether anything has been loaded, declared, observed or retracted since a snapshot.
+    pub fn has_changed_since(&self, snapshot: &Snapshot) -> bool {
+        !Arc::ptr_eq(&self.state.solver, &snapshot.solver)
+            || !Arc::ptr_eq(&self.state.evidence, &snapshot.evidence)
     }
 
     /// The network and evidence as they are now.
@@ -133,6 +154,57 @@ impl Session {
             self.state = Snapshot { evidence, ..Snapshot::new(model, &self.settings) };
         }
         Ok(script)
+    }
+
+    /// Declares and runs an entry, which succeeds whole or changes nothing. One that would leave
+    /// the evidence impossible fails.
+    pub fn enter(&mut self, name: &str, text: &str) -> Entered {
+        let before = self.snapshot();
+        let script = match self.declare(name, text) {
+            Ok(script) => script,
+            Err(diagnostics) => return Entered { replies: Vec::new(), diagnostics },
+        };
+        let mut entered = Entered { replies: Vec::new(), diagnostics: script.warnings };
+        if let Err(mut error) = self.run_all(&script.statements, &before, &mut entered.replies) {
+            if self.has_changed_since(&before) {
+                error = error.note("the entry is refused, and nothing has changed");
+            }
+            self.restore(before);
+            entered.replies.retain(|reply| reply.error().is_some());
+            entered.diagnostics.push(error);
+        }
+        entered
+    }
+
+    fn run_all(
+        &mut self,
+        statements: &[Statement],
+        before: &Snapshot,
+        replies: &mut Vec<Reply>,
+    ) -> Result<(), Diagnostic> {
+        for statement in statements {
+            self.require_uninterrupted(statement.span)?;
+            replies.extend(self.run(statement));
+            if let Some(error) = replies.last().and_then(Reply::error) {
+                return Err(error.clone());
+            }
+        }
+        if !self.has_changed_since(before) {
+            return Ok(());
+        }
+        let span = statements.last().map_or(Span::NOWHERE, |statement| statement.span);
+        self.require_uninterrupted(span)?;
+        self.require_possible(span)
+    }
+
+    /// Fails, at `span`, if the monitor has been interrupted.
+    pub fn require_uninterrupted(&self, span: Span) -> Result<(), Diagnostic> {
+        self.monitor().check().map_err(|stop| self.solver().refused(&stop.into(), span))
+    }
+
+    /// Drops all the evidence.
+    pub fn retract_all(&mut self) {
+        self.state.evidence = Arc::default();
     }
 
     /// Checks a comma-separated list of evidence, as `--given` takes it.

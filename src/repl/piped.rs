@@ -1,0 +1,76 @@
+//! Entries from a pipe, where nobody is there to take back a line that was left open.
+
+use std::collections::VecDeque;
+use std::io::{self, BufRead, BufReader, Read, Stdin};
+
+use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
+
+use super::is_command;
+use crate::diagnostic::{Source, Sources};
+use crate::session::files::{MOST_MODEL_BYTES, too_large};
+use crate::syntax;
+
+pub(super) struct Piped {
+    input: BufReader<DecodeReaderBytes<Stdin, Vec<u8>>>,
+    /// Lines that were read as part of an entry, and turned out to follow it.
+    returned: VecDeque<String>,
+}
+
+impl Piped {
+    pub fn new() -> Self {
+        let decoded = DecodeReaderBytesBuilder::new()
+            .encoding(Some(encoding_rs::UTF_8))
+            .bom_override(true)
+            .build(io::stdin());
+        Self { input: BufReader::new(decoded), returned: VecDeque::new() }
+    }
+
+    fn line(&mut self) -> io::Result<Option<String>> {
+        if let Some(line) = self.returned.pop_front() {
+            return Ok(Some(line));
+        }
+        let mut line = String::new();
+        match self.input.by_ref().take(MOST_MODEL_BYTES).read_line(&mut line)? as u64 {
+            0 => Ok(None),
+            MOST_MODEL_BYTES => Err(too_large()),
+            _ => Ok(Some(line.trim_end_matches(['\r', '\n']).into())),
+        }
+    }
+
+    pub fn entry(&mut self) -> io::Result<Option<String>> {
+        let Some(first) = self.line()? else { return Ok(None) };
+        let mut is_open = !is_command(&first) && syntax::is_unfinished(&first);
+        let mut lines = vec![first];
+        while is_open && let Some(line) = self.line()? {
+            if is_command(&line) {
+                self.returned.push_front(line);
+                break;
+            }
+            // Parsing again after each row of a long table would take quadratic time.
+            let is_row = line.contains("=>") && !line.contains('}');
+            lines.push(line);
+            is_open = is_row || syntax::is_unfinished(&lines.join("\n"));
+        }
+        // A line left open by mistake must not take the entries after it down with it.
+        let is_whole_block = !is_open && lines[0].trim_end().ends_with('{');
+        if let Some(next) = (1..lines.len()).find(|&at| could_start_entry(&lines[at]))
+            && !is_whole_block
+            && !parses(lines.join("\n"))
+        {
+            for line in lines.drain(next..).rev() {
+                self.returned.push_front(line);
+            }
+        }
+        Ok(Some(lines.join("\n")))
+    }
+}
+
+fn could_start_entry(line: &str) -> bool {
+    line.starts_with(char::is_alphabetic) && !line.starts_with("given ") && !line.contains("=>")
+}
+
+fn parses(text: String) -> bool {
+    let mut sources = Sources::default();
+    let file = sources.add(Source { name: String::new(), path: None, text });
+    syntax::parse_for_checking(&sources, file).1.is_empty()
+}
