@@ -1,0 +1,5 @@
+<BIF>
+  <NETWORK>
+    <NAME>R & D</NAME>
+  </NETWORK>
+</BIF>

@@ -1,0 +1,117 @@
+//! Hostile and damaged files get an error, and never a panic, an overflow of the stack or a vast allocation.
+
+use rand::seq::IndexedRandom;
+use rand::{RngExt, SeedableRng};
+use rand_pcg::Pcg64;
+
+use super::quirks::spellings;
+use super::{load, network, refusal};
+
+const EXTENSIONS: [&str; 7] = ["bif", "xml", "net", "xdsl", "dne", "dsc", "uai"];
+
+#[test]
+fn an_entity_bomb_is_refused() {
+    let entities: String =
+        (1..10).map(|at| format!("<!ENTITY e{at} \"{}\">", format!("&e{};", at - 1).repeat(10))).collect();
+    let bomb = format!(
+        "<!DOCTYPE BIF [<!ENTITY e0 \"ha\">{entities}]><BIF><NETWORK><NAME>&e9;</NAME></NETWORK></BIF>"
+    );
+    assert_eq!(refusal("xml", &bomb).message, "XML entity declarations are not read");
+}
+
+#[test]
+fn counts_are_not_believed() {
+    const HUGE: &str = "1000000000000000000";
+    for text in [
+        format!("BAYES {HUGE} 2"),
+        format!("BAYES 1 {HUGE} 1"),
+        format!("BAYES 1 2 {HUGE} 1 0"),
+        format!("BAYES 1 2 1 {HUGE} 0"),
+        format!("BAYES 1 2 1 1 0 {HUGE} 0.5 0.5"),
+    ] {
+        assert!(
+            refusal("uai", &text).message.contains("too short to hold 1,000,000,000,000,000,000"),
+            "{text}"
+        );
+    }
+    assert_eq!(
+        refusal("dne", &format!("bnet n {{ node A {{ numstates = {HUGE}; }}; }};")).code,
+        "table-too-large"
+    );
+    assert_eq!(
+        refusal("bif", &format!("variable A {{ type discrete [{HUGE}] {{ a }}; }}")).code,
+        "state-count"
+    );
+}
+
+#[test]
+fn a_default_row_is_not_expanded() {
+    let root = |at| {
+        format!(
+            "variable P{at} {{ type discrete [2] {{ a, b }}; }} probability (P{at}) {{ table 0.5 0.5; }}\n"
+        )
+    };
+    let (roots, parents): (String, String) = (0..100).map(|at| (root(at), format!(" P{at}"))).unzip();
+    let child = |body: &str| {
+        format!(
+            "{roots}variable C {{ type discrete [2] {{ a, b }}; }} probability (C |{parents}) {{ {body} }}"
+        )
+    };
+    assert_eq!(network("bif", &child("default 0.1 0.9;")).len(), 101);
+    assert_eq!(refusal("bif", &child("table 0.1 0.9;")).code, "table-size");
+}
+
+#[test]
+fn any_depth_of_nesting_is_read() {
+    let nested =
+        |open: &str, inside: &str, close: &str| open.repeat(200_000) + inside + &close.repeat(200_000);
+    let data = nested("(", "0.5 0.5", ")");
+    network("net", &format!("node A {{ states = (a b); x = {data}; }} potential (A) {{ data = {data}; }}"));
+    network(
+        "dne",
+        &format!(
+            "bnet n {{ {} node A {{ states = (a, b); probs = {data}; }}; }};",
+            nested("v V {", "", "};")
+        ),
+    );
+    assert_eq!(
+        refusal(
+            "xdsl",
+            &format!("<smile><nodes/><extensions>{}</extensions></smile>", nested("<a>", "", "</a>"))
+        )
+        .code,
+        "malformed-file"
+    );
+}
+
+#[test]
+fn random_bytes_are_refused() {
+    let mut random = Pcg64::seed_from_u64(1);
+    for length in 0..300 {
+        let bytes: Vec<u8> = (0..length).map(|_| random.random()).collect();
+        for extension in EXTENSIONS {
+            assert!(!refusal(extension, &String::from_utf8_lossy(&bytes)).labels.is_empty());
+        }
+    }
+}
+
+#[test]
+fn a_damaged_file_loads_or_says_why_not() {
+    const SCRAPS: [&str; 22] = [
+        "", "", "\"", "(", ")", "{", "}", ";", ",", "|", "*", "é", "\\", "/*", "<", ">", "&", "\n", "0", "-",
+        "[", "A",
+    ];
+    let (mut random, mut files) = (Pcg64::seed_from_u64(2), spellings());
+    files.push(("uai", "BAYES 2 2 3 2 1 0 2 0 1 2 0.5 0.5 6 0.2 0.3 0.5 1 0 0".into()));
+    let rounds = std::env::var("BBNC_DAMAGE_ROUNDS").map_or(150, |rounds| rounds.parse().unwrap());
+    for (extension, whole) in files.iter().cycle().take(files.len() * rounds) {
+        let mut text = whole.clone();
+        for _ in 0..random.random_range(1..4) {
+            let start = text.floor_char_boundary(random.random_range(0..=text.len()));
+            let end = text.floor_char_boundary(start + [0, 0, 1, 1, 3, 9, 9999].choose(&mut random).unwrap());
+            text.replace_range(start..end, SCRAPS.choose(&mut random).unwrap());
+        }
+        let (network, diagnostics) = load(extension, &text);
+        assert_eq!(network.is_none(), diagnostics.iter().any(|diagnostic| diagnostic.is_error()), "{text}");
+    }
+}

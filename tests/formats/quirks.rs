@@ -1,0 +1,301 @@
+//! One small network, as each tool writes it. Its parents differ in size, so that a wrong order shows.
+
+use bbnc::network::{Definition, Network};
+
+use super::{assert_same_numbers, load, network, refusal};
+
+/// P(C | A, B), where A has two states and B three, the last parent fastest.
+const ROWS: [f64; 12] = [0.1, 0.9, 0.2, 0.8, 0.3, 0.7, 0.4, 0.6, 0.45, 0.55, 1.0, 0.0];
+const LISTED: &str = "0.1 0.9 0.2 0.8 0.3 0.7 0.4 0.6 0.45 0.55 1 0";
+const BY_COLUMN: &str = "0.1 0.2 0.3 0.4 0.45 1 0.9 0.8 0.7 0.6 0.55 0";
+
+fn table(network: &Network, name: &str) -> Vec<f64> {
+    network.expand(network.find(name).unwrap_or_else(|| panic!("no variable {name}")))
+}
+
+fn states(network: &Network, name: &str) -> Vec<String> {
+    network[network.find(name).unwrap()].domain.names().to_vec()
+}
+
+fn bif(block: &str) -> String {
+    format!(
+        "network unknown {{ }}
+         variable A {{ type discrete [ 2 ] {{ a0, a1 }}; }}
+         variable B {{ type discrete[3] {{ b0 b1 b2 }}; }}
+         variable C {{ type discrete[2]{{\"c0\" \"c1\"}}; }}
+         probability ( A ) {{ table 0.5, 0.5; }}
+         probability ( B ) {{ default 0.2 0.3 0.5; }}
+         {block}"
+    )
+}
+
+fn dsc(rows: &str) -> String {
+    format!(
+        "belief network \"n\"
+         node A {{ name : \"First\"; type : discrete [ 2 ] = {{ \"a0\", \"a1\" }}; position : (1, 2); }}
+         node B {{ type = discrete[3] {{ \"b0\", \"b1\", \"b2\" }}; }}
+         node C {{ type : discrete [ 2 ] = {{ \"c0\", \"c1\" }}; }}
+         probability ( A ) {{ 0.5, 0.5; }}
+         probability ( B ) {{ (0) : 0.2, 0.3, 0.5; }}
+         probability ( C | A, B ) {{ {rows} }}"
+    )
+}
+
+fn net(header: &str, fields: &str) -> String {
+    format!(
+        "net {{ {header} HR_Desc = \"a \\\"}}\\\" and a %\"; }}
+         node A {{ states = (\"a0\" \"a1\"); }}
+         discrete node B {{ states = (b0 b1 b2); position = (1 2); }}
+         node C {{ label = \"\"; states = (\"c0\" \"c1\"); }}
+         potential (A) {{ data = (0.5 0.5); }}
+         potential ( B | ) {{ data = (0.2 0.3 5E-001); experience = 10; }}
+         potential (C | A B) {{ {fields} }}"
+    )
+}
+
+fn dne(fields: &str) -> String {
+    format!(
+        "// ~->[DNET-1]->~
+         bnet n {{ comment = \"one \\\n  line; }}\";
+         visual V1 {{ nodefont = font {{shape= \"Arial\"; size= 9;}}; NodeSet Node {{BuiltIn = 1;}}; }};
+         define node Two {{ kind = NATURE; states = (a0, a1); }};
+         node A (Two) {{ parents = (); probs = (0.5, 0.5); evidence = a0; }};
+         node B {{ states = (b0, b1, b2); probs = (0.2, 0.3, 0.5); belief = (1, 0, 0); }};
+         node C {{ parents = (A, B); inputs = (, X); {fields} }};
+         node TITLE {{ kind = CONSTANT; discrete = FALSE; parents = (); }};
+         }};"
+    )
+}
+
+fn xmlbif(state: &str, definition: &str, table: &str) -> String {
+    let variable = |name: &str, states: &[&str]| {
+        let states: String = states.iter().map(|name| format!("<{state}> {name}\n</{state}>")).collect();
+        format!("<VARIABLE><NAME>{name}</NAME>{states}</VARIABLE>\n")
+    };
+    let variables =
+        variable("A", &["a0", "a1"]) + &variable("B", &["b0", "b1", "b2"]) + &variable("C", &["c0", "c1"]);
+    format!(
+        "<?XML VERSION=\"1.0\"?><!DOCTYPE BIF [ <!ELEMENT BIF ( NETWORK )*> ]>
+         <BIF xmlns=\"urn:bif\"><NETWORK>{variables}<!- by aGrUM ->
+         <{definition}><FOR>A</FOR><TABLE>0.5&#32;0.5</TABLE></{definition}>
+         <{definition}><FOR>B</FOR><TABLE>0.2 <!-- b0 --> 0.3, 0.5</TABLE></{definition}>
+         <{definition}><FOR>C</FOR><GIVEN>A</GIVEN><GIVEN>B</GIVEN>{table}</{definition}>
+         </NETWORK></BIF>"
+    )
+}
+
+fn xdsl(tag: &str, body: &str) -> String {
+    format!(
+        r#"<smile><nodes>
+        <cpt id="A"><state id="a0"/><state id="a1"/><probabilities>0.5 0.5</probabilities></cpt>
+        <cpt id="B"><state id="b0"/><state id="b1"/><state id="b2"/><probabilities>0.2 0.3 0.5</probabilities></cpt>
+        <{tag} id="C"><state id="c0"/><state id="c1"/><parents>A B</parents>{body}</{tag}>
+        </nodes><extensions><genie><submodel><node id="C"><name>R &amp; D</name><comment>one\ntwo</comment></node>
+        </submodel></genie></extensions></smile>"#
+    )
+}
+
+/// Each file with its extension.
+pub fn spellings() -> Vec<(&'static str, String)> {
+    let labelled = "(a0, b0) 0.1, 0.9; (a1, b0) 0.4, 0.6; (a0, b1) .2, .8; (\"a1\" \"b1\") 0.45 0.55; (a0, b2) 3e-001, 0.7;";
+    let entry = |labels: [&str; 2], row| {
+        format!("<ENTRY><VALUE>{}</VALUE><VALUE>{}</VALUE><TABLE>{row}</TABLE></ENTRY>", labels[0], labels[1])
+    };
+    let entries = [
+        (["a0", "b0"], "0.1 0.9"),
+        (["a0", "b1"], "0.2 0.8"),
+        (["a0", "b2"], "0.3 0.7"),
+        (["a1", "b1"], "0.45 0.55"),
+        (["a1", "b0"], "0.4 0.6"),
+    ];
+    let entries: String = entries.map(|(labels, row)| entry(labels, row)).concat();
+    vec![
+        ("bif", bif(&format!("probability ( C | A, B ) {{ {labelled} (a1, b2) 1, 0; }}"))),
+        ("bif", bif(&format!("probability ( C | A, B ) {{ default 1 0; {labelled} /* ; */ }}"))),
+        ("bif", bif(&format!("probability ( C | A, B ) {{ default 0 1; {labelled} (a1, b2) 1, 0; }}"))),
+        ("bif", bif(&format!("probability ( C | A, B ) {{ (*, b2) 1 0; {labelled} }}"))),
+        ("bif", bif(&format!("probability ( \"C\" \"A\" \"B\" ) {{ // 12 values\n table {BY_COLUMN} ; }}"))),
+        (
+            "bif",
+            bif(&format!(
+                "probability(C|A,B){{ property size = 5\" wide\n property \"a; b}}\"\n table {BY_COLUMN}; }}"
+            )),
+        ),
+        (
+            "dsc",
+            dsc(
+                "(0,0): 0.1, 0.9; (1,0): 0.4, 0.6; (0,1): 0.2, 0.8; (1,1): 0.45, 0.55; (0,2): 0.3, 0.7; default: 1, 0;",
+            ),
+        ),
+        (
+            "dsc",
+            dsc(&ROWS
+                .chunks(2)
+                .map(|row| format!("(0, 0, 0) : {}\n, {};", row[0], row[1]))
+                .collect::<String>()),
+        ),
+        ("net", net("", &format!("data = ({LISTED});"))),
+        (
+            "net",
+            net(
+                "",
+                "model_data = (f(A)); data = (((0.1 0.9) % a0; b0\n(0.2 0.8)(0.3 0.7))((0.4 0.6)(0.45 0.55)(1 0)));",
+            ),
+        ),
+        ("net", net("", "data = (((1 9)(1 4)(3 7))((2 3)(9 11)(5 0)));")),
+        ("dne", dne(&format!("states = (c0, c1); probs = ({});", LISTED.replace(' ', ", ")))),
+        (
+            "dne",
+            dne(
+                "states = (c0, c1); probs = // c0 ;\n (((0.1), (0.2), (0.3)), ((0.4), (0.45), (1))); // end ;\n",
+            ),
+        ),
+        ("xml", xmlbif("OUTCOME", "DEFINITION", &format!("<TABLE><![CDATA[{LISTED}]]></TABLE>"))),
+        ("xml", xmlbif("VALUE", "PROBABILITY", &format!("<TABLE>{BY_COLUMN}</TABLE>"))),
+        ("bif", xmlbif("VALUE", "PROBABILITY", &(entries + "<DEFAULT><TABLE>1 0</TABLE></DEFAULT>"))),
+        ("xdsl", xdsl("cpt", &format!("<probabilities>{LISTED}</probabilities>"))),
+        ("xml", xdsl("cpt", &format!("<probabilities>{LISTED}</probabilities>"))),
+    ]
+}
+
+#[test]
+fn every_spelling_gives_the_same_table_with_any_line_ends() {
+    for (extension, text) in spellings() {
+        for line_end in ["\n", "\r\n", "\r"] {
+            let network = network(extension, &text.replace('\n', line_end));
+            assert_eq!(network.len(), 3, "{text}");
+            assert_eq!(states(&network, "B"), ["b0", "b1", "b2"], "{text}");
+            assert_same_numbers(&table(&network, "B"), &[0.2, 0.3, 0.5]);
+            assert_same_numbers(&table(&network, "C"), &ROWS);
+        }
+    }
+}
+
+#[test]
+fn a_uai_function_belongs_to_the_last_variable_of_its_scope() {
+    let text =
+        format!("# note\nBAYES\n3\n2 2 3\n3\n1 2\n3 1 2 0\n1 1\n3 0.2 0.3 0.5\n12 {LISTED}\n2 0.5 0.5\n");
+    let network = network("uai", &text);
+    assert_same_numbers(&table(&network, "v0"), &ROWS);
+    assert_eq!(states(&network, "v2"), ["s0", "s1", "s2"]);
+}
+
+#[test]
+fn old_agrum_rows_follow_their_comments() {
+    let rows = |order: [usize; 6]| {
+        let row = |at: usize| {
+            format!("({} {})   % A=a{}   B=b{}   \n", ROWS[2 * at], ROWS[2 * at + 1], at / 3, at % 3)
+        };
+        network("net", &net("software = \"aGrUM 0.17\";", &format!("data = ({});", order.map(row).concat())))
+    };
+    assert_same_numbers(&table(&rows([0, 1, 2, 3, 4, 5]), "C"), &ROWS);
+    let network = rows([0, 3, 1, 4, 2, 5]);
+    let [a, c] = ["A", "C"].map(|name| network.find(name).unwrap());
+    let mut chances = [0.0; 2];
+    network.distribution(c, &|parent| usize::from(parent == a), &mut chances);
+    assert_eq!(chances, [0.4, 0.6]);
+}
+
+#[test]
+fn bif_names_may_hold_spaces_brackets_and_slashes() {
+    let network = network(
+        "bif",
+        "variable Blood pressure { type discrete [ 4 ] { very high, (0_5], Asy/Patch, f(x) }; property label = \"BP\"; }
+         variable Cafe\u{301}? { type discrete [ 1 ] { only one }; }
+         probability ( Blood pressure ) { table 0.1, 0.2, 0.3, 0.4; }
+         probability ( Caf\u{e9}? | Blood pressure ) {
+           ( very high ) 1;
+           ((0_5]) 1;
+           (Asy/Patch) 1; (f(x)) 1;
+         }",
+    );
+    assert_eq!(states(&network, "Blood pressure"), ["very high", "(0_5]", "Asy/Patch", "f(x)"]);
+    assert_eq!(states(&network, "Caf\u{e9}?"), ["only one"]);
+    assert_eq!(network.variables()[0].description.as_deref(), Some("BP"));
+}
+
+#[test]
+fn states_without_names_are_named_by_their_values() {
+    let hugin = |fields: &str| {
+        states(&network("net", &format!("node A {{ {fields} }} potential (A) {{ data = (0.5 0.5); }}")), "A")
+    };
+    assert_eq!(hugin(r#"states = ("" ""); subtype = number; state_values = (0 2.5);"#), ["0", "2.5"]);
+    assert_eq!(
+        hugin(r#"states = ("" ""); subtype = interval; state_values = (0 5 inf);"#),
+        ["0 - 5", "5 - inf"]
+    );
+    assert_eq!(hugin(r#"states = ("" ""); subtype = boolean;"#), ["false", "true"]);
+    let netica = |fields: &str| {
+        states(&network("dne", &format!("bnet n {{ node A {{ {fields} probs = (0.5, 0.5); }}; }};")), "A")
+    };
+    assert_eq!(netica("discrete = FALSE; levels = (0, 5, INFINITY);"), ["0 to 5", "5 to INFINITY"]);
+    assert_eq!(netica("discrete = TRUE; levels = (2020, 2030);"), ["2020", "2030"]);
+    assert_eq!(netica("statetitles = (, \"big one\");"), ["s0", "big one"]);
+    assert_eq!(netica("numstates = 2;"), ["s0", "s1"]);
+}
+
+#[test]
+fn deterministic_nodes_name_a_state_for_each_case() {
+    let expected = [1.0, 0.0, 0.0, 1.0, 0.0, 1.0, 0.0, 1.0, 1.0, 0.0, 0.0, 1.0];
+    for (extension, text) in [
+        ("xdsl", xdsl("deterministic", "<resultingstates>c0 c1 c1 c1 c0 c1</resultingstates>")),
+        ("dne", dne("chance = DETERMIN; states = (c0, c1); functable = ((c0, c1, #1), (c1, #0, c1));")),
+        ("dne", dne("levels = (1, 0); functable = (1, 0, 0, 0, 1.0, 0);")),
+        ("dne", dne("discrete = FALSE; levels = (0, 5, 10); functable = (0, 5, 7.5, 10, 4.9, 6);")),
+    ] {
+        assert_eq!(table(&network(extension, &text), "C"), expected, "{text}");
+    }
+}
+
+#[test]
+fn a_noisy_max_stays_a_gate_and_follows_its_strengths() {
+    // A acts in a1; B acts in b2 and then b0, and is off in b1.
+    let body =
+        "<strengths>1 0 2 0 1</strengths><parameters>0.5 0.5 0 1 0.8 0.2 0.25 0.75 0 1 0.1 0.9</parameters>";
+    let network = network("xdsl", &xdsl("noisymax", body));
+    let gate = &network.variables()[2];
+    assert!(matches!(gate.definition, Definition::Gate(_)));
+    assert_eq!(gate.description.as_deref(), Some("R & D\none\ntwo"));
+    let spared = [1.0, 0.5].into_iter().flat_map(|by_a| [0.75, 1.0, 0.2].map(|by_b| 0.9 * by_a * by_b));
+    assert_same_numbers(&table(&network, "C"), &spared.flat_map(|off| [1.0 - off, off]).collect::<Vec<_>>());
+}
+
+#[test]
+fn what_could_be_misread_is_refused() {
+    let listed = |numbers: &str| bif(&format!("probability ( C | A, B ) {{ table {numbers}; }}"));
+    for (code, extension, text) in [
+        ("table-size", "dne", dne("states = (c0, c1); probs = ((0.1, 0.9), (0.2, 0.8), (0.3, 0.7));")),
+        ("table-size", "dne", dne("states = (c0, c1); probs = (0.1, 0.9, 0.2, 0.8, 0.3, 0.7);")),
+        ("malformed-file", "dne", dne("states = (c0, c1); probs = (@imposs, @imposs);")),
+        ("unsupported-node", "dne", dne("states = (c0, c1); delays = ((1), (0));")),
+        ("unsupported-node", "dne", dne("states = (c0, c1); equation = \"C (A, B) = A\";")),
+        ("unsupported-node", "dne", dne("discrete = FALSE;")),
+        ("unsupported-node", "net", net("", "model_data = (NoisyOR(A, 0.1));")),
+        ("missing-table", "net", net("", "model_data = ( );")),
+        ("row-sum", "net", net("", &format!("data = ({});", LISTED.replace("0.9", "0.8")))),
+        ("row-sum", "net", net("", &format!("data = ({});", LISTED.replace(" 1 0", " 0 0")))),
+        ("negative-probability", "bif", listed(&BY_COLUMN.replace("0.1", "-0.1").replace("0.9", "1.1"))),
+        ("malformed-file", "bif", listed(&BY_COLUMN.replace("0.55 0", "0.55 1e-400"))),
+        ("malformed-file", "bif", listed(&BY_COLUMN.replace("0.55 0", "0.55 NaN"))),
+        ("malformed-file", "bif", listed(&BY_COLUMN.replace("0.45 1 0.9", "0.45 1.0.9"))),
+        ("repeated-row", "bif", bif("probability ( C | A ) { (a0) 1 0; (a0) 0 1; (a1) 1 0; }")),
+        ("duplicate-parent", "bif", bif("probability ( C | A, A ) { default 1 0; }")),
+        ("unknown-state", "dsc", dsc("(2, 0): 1, 0; default: 1, 0;")),
+        ("unsupported-node", "dsc", dsc("function: max; default: 1, 0;")),
+        ("unsupported-node", "xdsl", xdsl("noisyadder", "")),
+        ("malformed-file", "xdsl", xdsl("noisymax", "<strengths>0 0 0 1 2</strengths><parameters/>")),
+        ("unsupported-node", "uai", "MARKOV 1 2 1 1 0 2 1 1".into()),
+    ] {
+        assert_eq!(refusal(extension, &text).code, code, "{text}");
+    }
+}
+
+#[test]
+fn rounded_rows_are_rescaled_with_one_warning() {
+    let rounded =
+        |row: &str| load("bif", &bif(&format!("probability ( C | A ) {{ (a0) {row}; (a1) {row}; }}")));
+    assert_eq!(rounded("0.33333, 0.66666").1, []);
+    let (network, diagnostics) = rounded("0.33, 0.66");
+    assert_eq!(diagnostics.iter().map(|warning| warning.code).collect::<Vec<_>>(), ["rounded-rows"]);
+    assert_same_numbers(&table(&network.unwrap(), "C")[..2], &[1.0 / 3.0, 2.0 / 3.0]);
+}
