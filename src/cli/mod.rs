@@ -16,6 +16,7 @@ use arguments::{Arguments, Command};
 use clap::{CommandFactory, Parser};
 
 use crate::diagnostic::Diagnostic;
+use crate::diagnostic::words::nearest;
 use crate::session::files;
 
 /// A model, query, assertion or case is at fault.
@@ -32,6 +33,7 @@ pub fn run() -> ExitCode {
     }
     let mut app = App::new(options);
     let outcome = match (model, command) {
+        (Some(word), None) if let Some(error) = misspelt_command(&word) => Err(app.misuse(error)),
         (Some(model), None) if queries.is_empty() => models::run(&mut app, &model),
         (Some(model), None) => models::ask(&mut app, &model, &queries),
         (None, Some(command)) => dispatch(&mut app, command),
@@ -53,6 +55,15 @@ pub fn run() -> ExitCode {
     // The system frees a large network at once; dropping it piece by piece takes a while.
     std::mem::forget(app);
     ExitCode::from(status)
+}
+
+/// `bbnc chekc` reads as a model's name, but is hardly meant as one.
+fn misspelt_command(model: &Path) -> Option<Diagnostic> {
+    let word = model.to_str().filter(|word| word.chars().all(char::is_alphabetic))?;
+    let error = model.metadata().err()?;
+    let definition = Arguments::command();
+    let near = nearest(word, definition.get_subcommands().map(clap::Command::get_name))?;
+    Some(files::cannot_read(model, &error).hint(format!("did you mean the command `bbnc {near}`?")))
 }
 
 fn dispatch(app: &mut App, command: Command) -> Outcome {

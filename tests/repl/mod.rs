@@ -1,1 +1,128 @@
-//! Tests.
+//! The REPL, with piped input and on a pseudo-terminal.
+
+#[cfg(unix)]
+mod terminal;
+
+use std::fs;
+
+use crate::cli::{RAIN, assert_code};
+use crate::common::{Run, Scratch, assert_close, command};
+
+/// A folder with the rain model in `rain.bbn`.
+fn folder() -> Scratch {
+    let scratch = Scratch::new();
+    scratch.write("rain.bbn", RAIN);
+    scratch
+}
+
+fn pipe_in(scratch: &Scratch, arguments: &[&str], entries: &str) -> Run {
+    Run::of(command().current_dir(scratch.path("")).arg("repl").args(arguments), entries.as_bytes())
+}
+
+/// Pipes entries to `bbnc repl rain.bbn`.
+fn pipe(entries: &str) -> Run {
+    pipe_in(&folder(), &["rain.bbn"], entries)
+}
+
+#[test]
+fn bad_entries_are_explained() {
+    insta::glob!("bad/*", |path| {
+        let entries = fs::read_to_string(path).unwrap();
+        let run = pipe(&entries);
+        assert_code(path, &run.stderr);
+        assert_eq!(run.status, 1);
+        insta::assert_snapshot!(format!("{entries}\n{}{}", run.stdout, run.stderr));
+    });
+}
+
+#[test]
+fn a_model_is_built_entry_by_entry_with_no_prompts() {
+    let entries = "let p = 0.2\r\nvar Rain: bool ~ p\r\nvar Wet: bool\r\n  given Rain {\r\ntrue => 0.9\r\n\r\nfalse => 0.1\r\n}\r\n\
+        query P(Rain = true)\r\nP(Wet =\r\ntrue)";
+    let run = Run::of(&mut command(), entries.as_bytes()).succeeded();
+    assert_eq!(run.stdout, "P(Rain = true) = 0.2\nP(Wet = true) = 0.26\n");
+}
+
+#[test]
+fn a_line_left_open_loses_no_later_entry() {
+    let run = pipe(
+        "P(Rain = true\nP(Wet = true)\nvar X: bool\nvar Y: bool ~ 0.5\nP(Y = true)\nvar Z: bool given Y {\n:evidence\nP(",
+    );
+    assert_eq!(run.stdout, "P(Wet = true) = 0.26\nP(Y = true) = 0.5\nNothing is observed.\n");
+    assert_eq!((run.status, run.stderr.matches("entry:").count()), (1, 4), "{}", run.stderr);
+}
+
+#[test]
+fn a_new_declaration_replaces_the_old_and_keeps_the_evidence() {
+    let entries = "observe Wet = true
+        var Wet: {no, maybe, true} given Rain { true => [0, 0.25, 0.75]; false => [0.75, 0, 0.25] }
+        P(Rain = true)";
+    let answer = &pipe_in(&folder(), &["rain.bbn", "--format", "json"], entries).succeeded().json()[0];
+    assert_close(answer["p"].as_f64().unwrap(), 0.15 / 0.35);
+}
+
+#[test]
+fn a_failed_entry_changes_nothing() {
+    for refused in [
+        "var Rain: bool given Wet { true => 0.5; false => 0.1 }",
+        "var Rain: {yes, no} ~ uniform",
+        "var Wet: {dry, damp} ~ uniform",
+        "var Wet: bool ~ 0",
+        "observe Rain = true; observe Wet != true",
+        "var Rain: bool ~ 0.9; P(Rain | Wet = false)",
+        "retract; assert P(Rain = true) = 1",
+        ":load absent.bbn",
+    ] {
+        let run = pipe(&format!("observe Wet = true\n{refused}\nP(Rain = true)\n:undo\nP(Rain = true)"));
+        let expected =
+            "P(Rain = true | Wet = true) = 0.692308\nUndone: observe Wet = true\nP(Rain = true) = 0.2\n";
+        assert_eq!((run.status, run.stdout.as_str()), (1, expected), "{refused}");
+    }
+}
+
+#[test]
+fn undo_takes_back_constants_too() {
+    let run = pipe("let p = 0.1\nlet p = 0.3\n:undo\nvar X: bool ~ p\nP(X = true)").succeeded();
+    assert_eq!(run.stdout, "Undone: let p = 0.3\nP(X = true) = 0.1\n");
+}
+
+#[test]
+fn watch_shows_each_change() {
+    let entries = ":watch Rain\nobserve Wet = true\nP(Rain = true)\nvar X: bool ~ 0.5\nretract Wet\n:watch\nobserve Wet = false";
+    insta::assert_snapshot!(pipe(entries).succeeded().stdout);
+}
+
+#[test]
+fn show_gives_each_kind_of_definition_as_a_table() {
+    let entries = "# How the die fell.
+        var Die: 1..4 ~ weights [1, 1, 1, 2]
+        var High: bool = Die > 2
+        var Slip: bool ~ noisy_or { Wet => 0.3; Die in {1, 2} => 0.1; leak => 0.01 }
+        var Mood: {low, high} given Die, Rain { 1 | 2, true => low; _ => [0.3, 0.7] }
+        :show\n:show Die\n:show High\n:show Slip\n:show Mood\n:help\n:quit\nP(Rain)";
+    insta::assert_snapshot!(pipe(entries).succeeded().stdout);
+}
+
+#[test]
+fn save_writes_a_model_that_loads_to_the_same_network() {
+    let scratch = folder();
+    let changes = "var Rain: bool ~ 1/3\nvar Slip: bool ~ noisy_or { Wet => 0.3; leak => 1e-20 }";
+    pipe_in(&scratch, &["rain.bbn"], &format!("{changes}\n:save \"new one.bbn\"\n:save! rain.bbn"))
+        .succeeded();
+    for file in ["new one.bbn", "rain.bbn"] {
+        let run = pipe_in(&scratch, &["--format", "json"], &format!(":load {file}\nP(Slip = true)"));
+        assert_close(run.succeeded().json()[0]["p"].as_f64().unwrap(), 0.3 * 1.1 / 3.0);
+    }
+}
+
+#[test]
+fn a_loaded_file_runs_its_statements_and_stays_if_they_fail() {
+    let scratch = folder();
+    scratch.write("wet.bbn", format!("{RAIN}observe Wet = true\nassert P(Rain = true) = 0.2"));
+    scratch.write("never.bbn", format!("{RAIN}observe Wet = true, Wet = false"));
+    let run = pipe_in(&scratch, &["wet.bbn"], ":evidence\n:load never.bbn\nP(Wet = true)");
+    assert_eq!(
+        (run.status, run.stdout.as_str()),
+        (1, "Wet = true\nLoaded 2 variables.\nP(Wet = true) = 0.26\n")
+    );
+}
