@@ -5,6 +5,7 @@ use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, BufWriter, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
 
+use encoding_rs::{Encoding, UTF_8};
 use flate2::Compression;
 use flate2::bufread::MultiGzDecoder;
 use flate2::write::GzEncoder;
@@ -65,13 +66,22 @@ pub fn read_text(input: impl Read + Send, expected_bytes: usize) -> io::Result<S
     if unzipped(input)?.take(MOST_MODEL_BYTES + 1).read_to_end(&mut bytes)? as u64 > MOST_MODEL_BYTES {
         return Err(too_large());
     }
-    match encoding_rs::UTF_8.decode(&bytes).0 {
+    match declared_encoding(&bytes).unwrap_or(UTF_8).decode(&bytes).0 {
         // Keeps the buffer: copying a large model costs a good share of reading it.
         Cow::Borrowed(text) if text.len() == bytes.len() => {
             String::from_utf8(bytes).map_err(io::Error::other)
         }
         text => Ok(text.into_owned()),
     }
+}
+
+/// The encoding that an XML declaration names, as GeNIe's does. Editors that save a file again as
+/// UTF-8 leave the declaration behind, so it does not count for such a file.
+fn declared_encoding(bytes: &[u8]) -> Option<&'static Encoding> {
+    let declaration = bytes.strip_prefix(b"<?xml")?.split(|&byte| byte == b'>').next()?;
+    let attribute = &declaration[memchr::memmem::find(declaration, b"encoding")?..];
+    let label = attribute.split(|byte| b"\"'".contains(byte)).nth(1)?;
+    Encoding::for_label(label).filter(|_| str::from_utf8(bytes).is_err())
 }
 
 /// Points at the first bytes of a file that were not text, if there were any.

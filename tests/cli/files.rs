@@ -39,6 +39,17 @@ fn a_model_is_read_however_it_was_saved() {
 }
 
 #[test]
+fn xml_is_read_in_the_encoding_that_it_declares() {
+    let scratch = Scratch::new();
+    let head = r#"<?xml version="1.0" encoding="ISO-8859-1"?><smile><nodes><cpt id="A"><state id="si"/><state id="s"#;
+    let tail = r#""/><probabilities>0.75 0.25</probabilities></cpt></nodes></smile>"#;
+    for letter in [b"\xed", "í".as_bytes()] {
+        scratch.write("a.xdsl", [head.as_bytes(), letter, tail.as_bytes()].concat());
+        assert_eq!(scratch.bbnc(&["a.xdsl", "-q", "P(A = sí)"]).succeeded().stdout, "P(A = sí) = 0.25\n");
+    }
+}
+
+#[test]
 fn a_damaged_or_huge_file_is_refused() {
     let scratch = Scratch::new();
     scratch.write("cut.bbn.gz", &gzip(RAIN.as_bytes())[..30]);
