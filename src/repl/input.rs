@@ -21,7 +21,7 @@ const HISTORY_ENTRIES: usize = 1000;
 
 pub(super) enum Input {
     Terminal { editor: Box<Editor<Assistant, FileHistory>>, history: Option<PathBuf> },
-    Piped(Piped),
+    Piped(Box<Piped>),
 }
 
 /// The file that keeps entries across runs, in the platform's place for such things.
@@ -36,7 +36,7 @@ impl Input {
     /// At a terminal, Ctrl-C interrupts `monitor` from now on, and no longer ends the program.
     pub fn open(monitor: &Monitor, style: Style) -> io::Result<Self> {
         if !io::stdin().is_terminal() {
-            return Ok(Self::Piped(Piped::new()));
+            return Ok(Self::Piped(Box::new(Piped::new())));
         }
         let monitor = monitor.quiet();
         ctrlc::set_handler(move || monitor.interrupt()).map_err(io::Error::other)?;
