@@ -9,6 +9,9 @@ use crate::network::{VarId, Variable};
 /// A longer cycle is shown by its first arcs and its last.
 const MOST_ARCS_SHOWN: usize = 10;
 
+/// A loop can make a cycle in each of its steps.
+const MOST_CYCLES: usize = 1000;
+
 /// What a depth-first walk along dependencies finds.
 pub(super) struct Walk {
     /// Every node, each after those that it needs, except along a cycle.
@@ -96,5 +99,5 @@ pub(crate) fn cycles(variables: &[Variable], mention: impl Fn(VarId, VarId) -> S
         let mention = |child, parent| mention(VarId::new(child), VarId::new(parent));
         spell_out(diagnostic, cycle, |node| &variables[node].name, mention)
     };
-    walk(variables.len(), parents).cycles.iter().map(report).collect()
+    walk(variables.len(), parents).cycles.iter().take(MOST_CYCLES).map(report).collect()
 }

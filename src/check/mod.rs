@@ -1,8 +1,44 @@
 //! Source files to a network and checked statements.
+//!
+//! A model is checked in passes: `load` the files, evaluate the `globals`, `declare` the variables,
+//! `define` each, then check each `statement`. A check that fails logs why and gives `None`, and
+//! whatever depends on it then fails in silence, so that a mistake is reported once.
 
+// The passes.
+mod declare;
+mod define;
+mod foreign;
+mod globals;
+mod load;
+mod statement;
+
+// What the passes share.
+mod context;
+mod index;
+mod log;
+mod scope;
+
+// The parts of the language.
+mod constant;
+mod distribution;
+mod event;
+mod finding;
+mod formula;
+mod function;
+mod gate;
+mod integer;
+mod number;
+mod query;
+mod reference;
+mod rows;
+mod spell;
+mod state;
+mod types;
+mod values;
+
+// The rules for every format.
 mod coverage;
 mod cycle;
-mod foreign;
 mod gaps;
 mod names;
 mod row;
@@ -12,9 +48,18 @@ use std::io;
 use std::path::Path;
 use std::sync::Arc;
 
+pub use index::{Kind, Occurrence};
+
 use crate::diagnostic::{Diagnostic, FileId, Source, Sources};
 use crate::network::Network;
 use crate::question::{Finding, Statement};
+use crate::syntax;
+use context::Context;
+use globals::Globals;
+use load::{Program, Unit};
+use log::Log;
+use reference::Roster;
+use statement::Dialect;
 
 /// Where the files that `use` names come from: the disk, or an editor's buffers.
 pub trait Loader {
@@ -26,12 +71,21 @@ pub trait Loader {
 #[derive(Clone, Debug, Default)]
 pub struct Model {
     network: Arc<Network>,
+    program: Arc<Program>,
+    globals: Arc<Globals>,
 }
 
 impl Model {
     /// The network.
     pub fn network(&self) -> &Arc<Network> {
         &self.network
+    }
+
+    /// Runs a check that declares nothing.
+    fn within<T>(&self, sources: &Sources, log: &Log, check: impl FnOnce(Context) -> T) -> T {
+        let find = |name: &str| self.network.find(name);
+        let roster = Roster::new(self.network.variables(), &find);
+        check(Context::new(sources, log, &self.globals).with_roster(&roster))
     }
 }
 
@@ -46,18 +100,66 @@ pub struct Checked {
     pub diagnostics: Vec<Diagnostic>,
 }
 
+impl Checked {
+    fn new(model: Model, statements: Vec<Statement>, diagnostics: Vec<Diagnostic>) -> Self {
+        if diagnostics.iter().any(Diagnostic::is_error) {
+            Self { model: None, statements: Vec::new(), diagnostics }
+        } else {
+            Self { model: Some(model), statements, diagnostics }
+        }
+    }
+}
+
 /// Checks a model file, in the format that its path names, or else as `.bbn`.
-pub fn model(_sources: &mut Sources, _file: FileId, _loader: &dyn Loader) -> Checked {
-    todo!()
+pub fn model(sources: &mut Sources, file: FileId, loader: &dyn Loader) -> Checked {
+    whole_file(sources, file, loader, &Log::default())
+}
+
+/// As [`model`], with every name that was resolved, in order, even if the file has errors.
+pub fn model_with_index(
+    sources: &mut Sources,
+    file: FileId,
+    loader: &dyn Loader,
+) -> (Checked, Vec<Occurrence>) {
+    let log = Log::with_index();
+    (whole_file(sources, file, loader, &log), log.into_occurrences())
+}
+
+fn whole_file(sources: &mut Sources, file: FileId, loader: &dyn Loader, log: &Log) -> Checked {
+    let mut program = Program::default();
+    let root = program.add(sources, file, loader, log);
+    let (model, statements) = match root {
+        Unit::Foreign(network) => {
+            (Model { network, program: program.into(), globals: Arc::default() }, Vec::new())
+        }
+        Unit::Language(tree) => {
+            define::model(program, sources, log, |context| context.statements(&tree, Dialect::File))
+        }
+    };
+    Checked::new(model, statements, log.take_diagnostics())
 }
 
 /// Checks a REPL entry or a `-q` argument on top of `base`. A question needs no `query`, and a
 /// declaration replaces an earlier one of its name. With no declarations, the result shares `base`'s network.
-pub fn entry(_sources: &mut Sources, _file: FileId, _loader: &dyn Loader, _base: &Model) -> Checked {
-    todo!()
+pub fn entry(sources: &mut Sources, file: FileId, loader: &dyn Loader, base: &Model) -> Checked {
+    let log = Log::default();
+    let tree = load::parse(sources, file, &log);
+    let statements = |context: Context| context.statements(&tree, Dialect::Entry);
+    let (model, statements) = if declare::declares(&tree.items, true) {
+        let mut program = Program::clone(&base.program);
+        program.add_entry(sources, file, tree.clone(), loader, &log);
+        define::model(program, sources, &log, statements)
+    } else {
+        (base.clone(), base.within(sources, &log, statements))
+    };
+    let mut diagnostics = log.take_diagnostics();
+    // Warnings about earlier texts have been given already.
+    diagnostics.retain(|found| found.is_error() || found.span().is_none_or(|span| span.file >= file));
+    Checked::new(model, statements, diagnostics)
 }
 
 /// Checks a comma-separated list of evidence, as `--given` takes it.
-pub fn evidence(_sources: &Sources, _file: FileId, _base: &Model) -> Result<Vec<Finding>, Vec<Diagnostic>> {
-    todo!()
+pub fn evidence(sources: &Sources, file: FileId, base: &Model) -> Result<Vec<Finding>, Vec<Diagnostic>> {
+    let (items, log) = (syntax::parse_evidence(sources, file)?, Log::default());
+    base.within(sources, &log, |context| context.evidence(&items)).ok_or_else(|| log.take_diagnostics())
 }

@@ -108,8 +108,23 @@ pub(crate) fn unknown_state(name: &str, span: Span, variable: Axis) -> Diagnosti
     let near = || nearest(name, states.iter().map(String::as_str)).filter(|_| name.parse::<f64>().is_err());
     match truth.map(|state| states[state].as_str()).or_else(near) {
         Some(near) => suggest(diagnostic, span, &spell_state(near)),
-        None => {
-            diagnostic.hint(format!("write {}", listed(states.iter().map(|name| spell_state(name)), "or")))
-        }
+        None => diagnostic.hint(format!("write {}", choice_of(variable.domain))),
     }
+}
+
+/// A domain's states, as in `` `low` or `high` `` or `an integer from 1 to 6`.
+pub(super) fn choice_of(domain: &Domain) -> String {
+    match domain.integers() {
+        Some(all @ [low, _, .., high]) if all.iter().copied().eq(*low..=*high) => {
+            format!("an integer from {low} to {high}")
+        }
+        _ => listed(domain.names().iter().map(|name| spell_state(name)), "or"),
+    }
+}
+
+/// A variable that one row or question names again.
+pub(super) fn repeated_variable(name: &str, first: Span, again: Span) -> Diagnostic {
+    Diagnostic::error("repeated-variable", format!("`{name}` is named twice"))
+        .label(again, "named again here")
+        .label(first, "first named here")
 }

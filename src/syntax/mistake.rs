@@ -151,11 +151,7 @@ impl Scene<'_> {
             (&Terminal::Token(next), &[.., (Not | Weights, span)]) if ends_a_name(next) => span,
             _ => return None,
         };
-        let word = self.text_of(span);
-        let diagnostic = Diagnostic::error("reserved-word", format!("`{word}` is a reserved word"))
-            .label(span, "cannot be a name as it stands")
-            .hint(format!("to use it as a name, write it in quotes: `\"{word}\"`"));
-        Some(diagnostic.fix("Add quotes", span, format!("\"{word}\"")))
+        Some(stray::reserved_word(self.text_of(span), span))
     }
 
     fn decimal_comma(&self) -> Option<Diagnostic> {

@@ -17,6 +17,7 @@ lalrpop_util::lalrpop_mod!(
 
 pub use lexer::{Lexer, Token, name, unquoted};
 pub use mistake::decimal_comma;
+pub use stray::{needs_quotes, reserved_word, too_deep};
 pub use stream::MOST_NESTING;
 
 use crate::diagnostic::{Diagnostic, FileId, Source, Sources, Span};

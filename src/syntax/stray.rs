@@ -58,13 +58,23 @@ pub(super) fn unclosed_quote(span: Span) -> Diagnostic {
         .hint("put a `\"` on each side of the name")
 }
 
-pub(super) fn too_deep(span: Span) -> Diagnostic {
+/// Nesting that is past the limit.
+pub fn too_deep(span: Span) -> Diagnostic {
     Diagnostic::error("too-deep", format!("this is nested more than {MOST_NESTING} deep"))
         .label(span, "past the limit here")
         .hint("give a part of it a name of its own, with `let` or `var`")
 }
 
-pub(super) fn needs_quotes(name: &str, span: Span) -> Diagnostic {
+/// A reserved word where a name is needed.
+pub fn reserved_word(word: &str, span: Span) -> Diagnostic {
+    Diagnostic::error("reserved-word", format!("`{word}` is a reserved word"))
+        .label(span, "cannot be a name as it stands")
+        .hint(format!("to use it as a name, write it in quotes: `{}`", quoted(word)))
+        .fix("Add quotes", span, quoted(word))
+}
+
+/// Text that was meant as a name, but is one only in quotes.
+pub fn needs_quotes(name: &str, span: Span) -> Diagnostic {
     let quoted = quoted(name);
     Diagnostic::error("name-needs-quotes", format!("`{name}` is a name only in quotes"))
         .label(span, "not a plain name")
