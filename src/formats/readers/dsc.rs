@@ -1,7 +1,7 @@
 //! Microsoft's DSC, as MSBN, bnlearn and GeNIe write it.
 
 use super::scanner::{Dialect, SLASHES, Scanner};
-use super::{Beyond, Found, Read, blocks};
+use super::{Beyond, Found, Read, blocks, name_blank_states};
 use crate::diagnostic::FileId;
 use crate::formats::draft::{Body, Node, Numbers, Order, Relation, Rows};
 
@@ -54,6 +54,7 @@ fn node<'a>(scanner: &mut Scanner<'a>, found: &mut Found<'a>) -> Read<()> {
         }
         scanner.eat(b';');
     }
+    name_blank_states(&mut states, &[]);
     found.draft.nodes.push(Node::new(name, states, label.as_deref().as_slice()));
     Ok(())
 }
