@@ -29,7 +29,7 @@ pub struct Name<'a> {
 
 impl Name<'_> {
     /// The name of something that the file only counts: `v0`, `s1`.
-    pub(super) fn numbered(prefix: char, index: usize, span: Span) -> Self {
+    pub(super) fn numbered(prefix: &str, index: usize, span: Span) -> Self {
         Self { text: format!("{prefix}{index}").into(), span }
     }
 

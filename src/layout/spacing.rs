@@ -51,7 +51,7 @@ fn print_lines<'a>(text: &'a str, depth: usize, keeps_breaks: bool, lines: &mut 
         let starts_column =
             openers.is_empty() && !is_past_columns && lines.len() == first && context.starts_column(token);
         is_past_columns |= starts_column && context.previous != Some(Token::Comma);
-        let next = || tokens.clone().map(|(next, _)| next).find(|&next| next != Token::Newline);
+        let next = || tokens.clone().find(|(next, _)| *next != Token::Newline).map(|(_, bytes)| &text[bytes]);
         if context.advance(token, word, next) && !line.text.is_empty() {
             line.text.push(' ');
         }
@@ -74,6 +74,7 @@ struct Context {
     previous: Option<Token>,
     /// Whether the previous token ends a value, so that a `-` or `*` is an operator and a bracket a call.
     follows_value: bool,
+    follows_integer: bool,
     /// Whether the previous token takes no space after it.
     is_tight: bool,
 }
@@ -85,9 +86,9 @@ impl Context {
     }
 
     /// Moves past a token, and says whether a space goes before it.
-    fn advance(&mut self, token: Token, word: &str, next: impl Fn() -> Option<Token>) -> bool {
+    fn advance<'a>(&mut self, token: Token, word: &str, next: impl Fn() -> Option<&'a str>) -> bool {
         use Token::*;
-        let is_fraction = token == Slash && self.previous == Some(Number) && next() == Some(Number);
+        let is_fraction = token == Slash && self.follows_integer && next().is_some_and(is_integer);
         let is_attached = match token {
             Comma | Colon | CloseParen | CloseBracket | CloseBrace | Dots | Caret => true,
             OpenParen | OpenBracket => self.follows_value,
@@ -108,7 +109,11 @@ impl Context {
             Star => !self.follows_value,
             _ => false,
         };
-        self.previous = Some(token);
+        (self.previous, self.follows_integer) = (Some(token), is_integer(word));
         has_space
     }
+}
+
+fn is_integer(word: &str) -> bool {
+    word.bytes().all(|byte| byte.is_ascii_digit())
 }

@@ -231,7 +231,7 @@ fn states_without_names_are_named_by_their_values() {
     assert_eq!(netica("discrete = FALSE; levels = (0, 5, INFINITY);"), ["0 to 5", "5 to INFINITY"]);
     assert_eq!(netica("discrete = TRUE; levels = (2020, 2030);"), ["2020", "2030"]);
     assert_eq!(netica("statetitles = (, \"big one\");"), ["s0", "big one"]);
-    assert_eq!(netica("numstates = 2;"), ["s0", "s1"]);
+    assert_eq!(netica("numstates = 2;"), ["state0", "state1"]);
 }
 
 #[test]

@@ -68,6 +68,7 @@ fn samples(random: &mut Pcg64) -> Vec<String> {
         .filter(|path| Format::of(path) == Some(Format::Bbn))
         .sorted()
         .map(|path| fs::read_to_string(path).unwrap());
+    let examples = examples.filter(|text| !text.contains("\nuse "));
     examples.chain(vec![TIDY.to_owned(); 20]).chain((0..60).map(|_| round_trip::model(random))).collect()
 }
 

@@ -235,7 +235,7 @@ impl<'a> Reader<'a, '_> {
             let size =
                 count.text.parse().map_err(|_| malformed("expected a number of states", count.span))?;
             self.spend(size, count.span)?;
-            states.resize(size, Name { text: "".into(), span: count.span });
+            states.extend((0..size).map(|state| Name::numbered("state", state, count.span)));
         }
         name_blank_states(&mut states, &levels);
         Ok(states)

@@ -160,6 +160,6 @@ fn states_of_levels<'a>(levels: &[Name<'a>], separator: Option<&str>) -> Vec<Nam
 fn name_blank_states<'a>(states: &mut [Name<'a>], fallbacks: &[Name<'a>]) {
     let fallbacks = if fallbacks.len() == states.len() { fallbacks } else { &[] };
     for (index, state) in states.iter_mut().enumerate().filter(|(_, state)| state.text.trim().is_empty()) {
-        *state = fallbacks.get(index).cloned().unwrap_or_else(|| Name::numbered('s', index, state.span));
+        *state = fallbacks.get(index).cloned().unwrap_or_else(|| Name::numbered("s", index, state.span));
     }
 }

@@ -23,8 +23,8 @@ pub fn read<'a>(text: &'a str, file: FileId, found: &mut Found<'a>) -> Read<()> 
         // Each state needs a number of its own further on.
         let (size, span) = claim(&mut scanner, "state", all_states)?;
         all_states += size;
-        let states = (0..size).map(|state| Name::numbered('s', state, span)).collect();
-        found.draft.nodes.push(Node::new(Name::numbered('v', variable, span), states, &[]));
+        let states = (0..size).map(|state| Name::numbered("s", state, span)).collect();
+        found.draft.nodes.push(Node::new(Name::numbered("v", variable, span), states, &[]));
     }
 
     let (functions, _) = claim(&mut scanner, "table", 0)?;
@@ -32,7 +32,7 @@ pub fn read<'a>(text: &'a str, file: FileId, found: &mut Found<'a>) -> Read<()> 
     for _ in 0..functions {
         let (members, span) = claim(&mut scanner, "variable", 0)?;
         let member =
-            |_| scanner.count("a variable's number").map(|(index, span)| Name::numbered('v', index, span));
+            |_| scanner.count("a variable's number").map(|(index, span)| Name::numbered("v", index, span));
         let mut parents = (0..members).map(member).collect::<Read<Vec<_>>>()?;
         families
             .push((parents.pop().ok_or_else(|| malformed("this table is for no variable", span))?, parents));

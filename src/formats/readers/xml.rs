@@ -19,7 +19,7 @@ pub fn read<'a>(text: &'a str, file: FileId, found: &mut Found<'a>) -> Read<()> 
             malformed("XML entity declarations are not read", Span::new(file, at..at + "<!ENTITY".len()));
         return Err(error.hint("write each entity's text where it is used").into());
     }
-    let mended = mend_comments(text);
+    let mended = mend(text);
     let options = ParsingOptions { allow_dtd: true, ..ParsingOptions::default() };
     let document = Document::parse_with_options(&mended, options).map_err(|error| {
         let (full, place) = (error.to_string(), format!(" at {}", error.pos()));
@@ -39,9 +39,15 @@ pub fn read<'a>(text: &'a str, file: FileId, found: &mut Found<'a>) -> Read<()> 
     }
 }
 
-/// Blanks the `<!- ... ->` that some releases of aGrUM write for a comment. Every byte keeps its place.
-fn mend_comments(text: &str) -> Cow<'_, str> {
+/// Blanks what is not XML but tools write: JavaBayes's `<?XML VERSION ?>`, and aGrUM's `<!- comment ->`.
+/// Every byte keeps its place.
+fn mend(text: &str) -> Cow<'_, str> {
     let mut mended = Cow::Borrowed(text);
+    let opening = text.trim_start().get(.."<?xml ".len()).unwrap_or_default();
+    if opening.eq_ignore_ascii_case("<?xml ") && !text.starts_with("<?xml version") {
+        let end = text.find("?>").map_or(0, |at| at + 2);
+        mended.to_mut().replace_range(..end, &" ".repeat(end));
+    }
     for start in memchr::memmem::find_iter(text.as_bytes(), b"<!- ") {
         let comment = text[start + 1..].split(['<', '>', '\n']).next().unwrap_or_default();
         let end = start + comment.len() + 2;
