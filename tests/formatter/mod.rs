@@ -44,6 +44,12 @@ fn scramble(text: &str, breaks: &[&str], random: &mut Pcg64) -> String {
     use Token::*;
     let (mut scrambled, mut depth, mut previous, mut end) = (String::new(), 0, Newline, 0);
     for (token, bytes) in Lexer::new(text) {
+        // The state `-3` is one name.
+        if (previous, token, bytes.start) == (Minus, Number, end) {
+            scrambled += &text[bytes.clone()];
+            (previous, end) = (token, bytes.end);
+            continue;
+        }
         let may_break =
             depth > 0 || matches!(previous, And | Or | Plus | OpenBrace) || matches!(token, Given | Tilde);
         if may_break && previous != Comment && !breaks.is_empty() && random.random_ratio(1, 8) {
