@@ -121,8 +121,8 @@ impl Layers {
         let mut paths = Vec::new();
         for (&(tail, head), route) in arcs.iter().zip(&layout.edges) {
             let mut path = vec![tail];
-            for layer in slots[tail].layer + 1..slots[head].layer {
-                let beyond = route.points.iter().find(|point| point.y >= levels[layer]);
+            for (layer, &level) in levels.iter().enumerate().take(slots[head].layer).skip(slots[tail].layer + 1) {
+                let beyond = route.points.iter().find(|point| point.y >= level);
                 path.push(slots.len());
                 slots.push(Slot { layer, x: beyond.expect("the head is beyond").x, size: Size::default() });
             }
