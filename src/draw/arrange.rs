@@ -18,11 +18,13 @@ const PAGE_LENGTH: f64 = 1500.0;
 const BOX_GAP: f64 = 22.0;
 const LANE_GAP: f64 = 12.0;
 const LAYER_GAP: f64 = 40.0;
-/// How much a gap grows for each pixel that an arrow travels sideways in it.
-const SLOPE: f64 = 0.12;
+/// How much a gap grows for each pixel that its longest arrow travels sideways, and that all do together.
+const GROWTH: (f64, f64) = (0.1, 0.01);
 const WIDEST_LAYER_GAP: f64 = 900.0;
 /// The room that an arrow's end takes on a border, and keeps from a corner.
 const PORT_GAP: f64 = 10.0;
+/// How far an arrow's end may leave the middle of a border to make the arrow straight.
+const STRAIGHTENING: f64 = 20.0;
 
 /// The arcs pass more than [`MOST_LANES`] layers in all.
 #[derive(Debug)]
@@ -175,7 +177,14 @@ impl Layers {
         for ((index, _), mut ends) in ends.into_group_map() {
             ends.sort_by(|a, b| self.slots[a.2].x.total_cmp(&self.slots[b.2].x));
             let slot = &self.slots[index];
-            let wishes = ends.iter().map(|end| (self.slots[end.2].x - slot.x) / 4.0).collect_vec();
+            let wish = |&(_, _, towards): &(usize, usize, usize)| {
+                // An arrow that is nearly straight becomes so: two boxes each move their end halfway.
+                let distance = self.slots[towards].x - slot.x;
+                let straight = if towards < self.box_count { distance / 2.0 } else { distance };
+                let most = (distance / 4.0).abs().max(STRAIGHTENING);
+                straight.clamp(-most, most)
+            };
+            let wishes = ends.iter().map(wish).collect_vec();
             for (&(arc, at, _), offset) in ends.iter().zip(spread(&wishes, slot.size.width / 2.0 - PORT_GAP))
             {
                 tracks[arc][at] += offset;
@@ -187,23 +196,25 @@ impl Layers {
     /// The `y` at which each layer begins and ends.
     fn bands(&self, tracks: &[Vec<f64>]) -> Vec<[f64; 2]> {
         let count = self.slots.iter().map(|slot| slot.layer + 1).max().unwrap_or(0);
-        let (mut heights, mut gaps) = (vec![0f64; count], vec![BOX_GAP; count]);
+        let (mut heights, mut travels) = (vec![0f64; count], vec![Vec::new(); count]);
         for slot in &self.slots {
             heights[slot.layer] = heights[slot.layer].max(slot.size.height);
         }
         for (path, track) in self.paths.iter().zip(tracks) {
             for (&slot, (from, to)) in path.iter().zip(track.iter().tuple_windows()) {
-                let gap = &mut gaps[self.slots[slot].layer];
-                *gap = gap.max(LAYER_GAP + SLOPE * (to - from).abs()).min(WIDEST_LAYER_GAP).round();
+                travels[self.slots[slot].layer].push((to - from).abs());
             }
         }
         let mut next = 0.0;
-        let band = |(height, gap): (f64, f64)| {
+        let band = |(height, travels): (f64, Vec<f64>)| {
+            let gap = travels.iter().copied().reduce(f64::max).map_or(BOX_GAP, |longest| {
+                LAYER_GAP + GROWTH.0 * longest + GROWTH.1 * travels.iter().sum::<f64>()
+            });
             let start = next;
-            next += height + gap;
+            next += height + gap.min(WIDEST_LAYER_GAP).round();
             [start, start + height]
         };
-        heights.into_iter().zip(gaps).map(band).collect()
+        heights.into_iter().zip(travels).map(band).collect()
     }
 
     fn finish(mut self) -> Arrangement {

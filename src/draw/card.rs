@@ -25,6 +25,8 @@ pub const ROWS_MARGIN: f64 = 4.0;
 pub const BAR_LENGTH: f64 = 56.0;
 /// Narrower nodes would leave no room for their arrows.
 const LEAST_WIDTH: f64 = 56.0;
+/// Widths that differ by less than this look like a slip, and are made equal.
+const SIMILAR_WIDTH: f64 = 20.0;
 
 /// The sizes in style.css, with an allowance for the name's bold face.
 const NAME_SIZE: f64 = 12.0 * 1.06;
@@ -77,7 +79,7 @@ impl Card {
         widest(self.rows.iter().map(|row| &*row.value).chain(["0.000"]))
     }
 
-    pub fn size(&self) -> Size {
+    fn size(&self) -> Size {
         let tag = if self.tag.is_empty() { 0.0 } else { PADDING + text_width(&self.tag, TAG_SIZE) };
         let mut width = text_width(&self.name, NAME_SIZE) + tag;
         let mut height = HEADER_HEIGHT;
@@ -88,6 +90,19 @@ impl Card {
         }
         Size::new((width + 2.0 * PADDING).max(LEAST_WIDTH).ceil(), height)
     }
+}
+
+/// The size that each card is drawn at.
+pub fn sizes(cards: &[Card]) -> Vec<Size> {
+    let mut sizes = cards.iter().map(Card::size).collect_vec();
+    let mut shared = f64::INFINITY;
+    for size in sizes.iter_mut().sorted_by(|a, b| b.width.total_cmp(&a.width)) {
+        if size.width < shared - SIMILAR_WIDTH {
+            shared = size.width;
+        }
+        size.width = shared;
+    }
+    sizes
 }
 
 /// `text` as it is shown, without its middle if it has more than `most` characters.

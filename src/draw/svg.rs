@@ -5,7 +5,7 @@ use itertools::Itertools;
 
 use super::arrange::{TooTangled, arrange};
 use super::card::{BAR_LENGTH, COLUMN_GAP, HEADER_HEIGHT, PADDING, ROW_HEIGHT, ROWS_MARGIN, TEXT_SIZE};
-use super::card::{Card, shortened, text_width};
+use super::card::{Card, shortened, sizes, text_width};
 use super::{Picture, escaped};
 
 const MARGIN: f64 = 8.0;
@@ -23,7 +23,7 @@ const LONGEST_FINDING: usize = 140;
 
 pub fn draw(picture: &Picture) -> Result<String, TooTangled> {
     let cards = picture.nodes.iter().map(|node| Card::of(picture, node)).collect_vec();
-    let layout = arrange(&cards.iter().map(Card::size).collect_vec(), &picture.arcs)?;
+    let layout = arrange(&sizes(&cards), &picture.arcs)?;
     let mut body = String::new();
     for (&(tail, head), runs) in picture.arcs.iter().zip(&layout.arrows) {
         let class = if picture.is_cut(head) { "arc cut" } else { "arc" };

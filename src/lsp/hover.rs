@@ -60,7 +60,7 @@ fn of_name(workspace: &Workspace, analysis: &Analysis, cursor: usize) -> Option<
     let occurrence = index.at(cursor)?;
     let network = Arc::clone(&analysis.last_network);
     let variable = match occurrence.kind {
-        Kind::Variable if analysis.is_sound => occurrence.variable,
+        Kind::Variable | Kind::Family if analysis.is_sound => occurrence.variable,
         Kind::Variable => network.find(&name(index.sources.text(occurrence.span))),
         _ => None,
     };
@@ -69,7 +69,6 @@ fn of_name(workspace: &Workspace, analysis: &Analysis, cursor: usize) -> Option<
             let observed = analysis.is_sound.then(|| observed_above(analysis, cursor));
             Subject::Variable { network, variable, observed }
         }
-        None if occurrence.definition == Span::NOWHERE => return None,
         None => Subject::Text(declaration(&index.sources, occurrence.definition)),
     };
     Some((occurrence.span.range(), subject))

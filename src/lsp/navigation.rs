@@ -44,22 +44,21 @@ impl Index {
         Self { sources, file, occurrences, errors }
     }
 
-    /// The innermost name that the cursor is in or just after.
+    /// The name that the cursor is in or just after.
     pub fn at(&self, cursor: usize) -> Option<&Occurrence> {
         let is_touched = |span: Span| span.file == self.file && (span.start..=span.end).contains(&(cursor as u32));
-        let touched = self.occurrences.iter().filter(|occurrence| is_touched(occurrence.span));
-        touched.min_by_key(|occurrence| (occurrence.span.range().end == cursor, occurrence.span.range().len()))
+        self.occurrences.iter().find(|occurrence| is_touched(occurrence.span))
     }
 
-    pub fn declaration(&self, occurrence: &Occurrence) -> Option<Declaration> {
-        let span = Some(occurrence.definition).filter(|&span| span != Span::NOWHERE)?;
-        let source = &self.sources[span.file];
-        Some(Declaration { file: source.path.clone().unwrap_or(source.name.clone().into()), bytes: span.range() })
+    pub fn declaration(&self, occurrence: &Occurrence) -> Declaration {
+        let source = &self.sources[occurrence.definition.file];
+        let file = source.path.clone().unwrap_or_else(|| source.name.clone().into());
+        Declaration { file, bytes: occurrence.definition.range() }
     }
 
     pub fn mentions<'a>(&'a self, wanted: &'a Declaration) -> impl Iterator<Item = &'a Occurrence> {
         self.occurrences.iter().filter(|occurrence| {
-            occurrence.definition.range() == wanted.bytes && self.declaration(occurrence).as_ref() == Some(wanted)
+            occurrence.definition.range() == wanted.bytes && self.declaration(occurrence) == *wanted
         })
     }
 }
@@ -82,20 +81,25 @@ pub fn definition(workspace: &Workspace, analysis: &Analysis, cursor: usize) -> 
         return Some(lsp::Location::new(url.as_str().into(), lsp::Range::default()));
     }
     let index = analysis.index(workspace);
-    let span = Some(index.at(cursor)?.definition).filter(|&span| span != Span::NOWHERE)?;
-    Some(Locator::new(workspace, &index.sources).locate(span))
+    let occurrence = index.at(cursor)?;
+    // A family may have several declarations, and the network knows which one made this member.
+    let (sources, span) = match occurrence.variable.filter(|_| analysis.is_sound) {
+        Some(variable) => (analysis.session.sources(), analysis.session.network()[variable].span),
+        None => (&index.sources, occurrence.definition),
+    };
+    Some(Locator::new(workspace, sources).locate(span))
 }
 
 pub fn highlights(workspace: &Workspace, analysis: &Analysis, cursor: usize) -> Option<Vec<lsp::DocumentHighlight>> {
     use lsp::DocumentHighlightKind::{Read, Write};
     let index = analysis.index(workspace);
-    let declaration = index.declaration(index.at(cursor)?)?;
+    let declaration = index.declaration(index.at(cursor)?);
     let own = index.mentions(&declaration).filter(|mention| mention.span.file == index.file);
     let highlight = |mention: &Occurrence| {
         let kind = if mention.declares { Write } else { Read };
         lsp::DocumentHighlight::new(analysis.text.range(mention.span.range()), Some(kind))
     };
-    Some(own.map(highlight).dedup().collect())
+    Some(own.map(highlight).collect())
 }
 
 pub fn references(
@@ -105,7 +109,7 @@ pub fn references(
     with_declaration: bool,
 ) -> Option<Vec<lsp::Location>> {
     let own = analysis.index(workspace);
-    let declaration = own.declaration(own.at(cursor)?)?;
+    let declaration = own.declaration(own.at(cursor)?);
     let mut places = Vec::new();
     for index in [own].into_iter().chain(&other_users(workspace, analysis, &declaration)) {
         let mut locator = Locator::new(workspace, &index.sources);

@@ -19,15 +19,11 @@ use crate::syntax::name;
 
 /// The name at the cursor, or why it cannot be renamed.
 fn target(index: &Index, cursor: usize) -> Result<(&Occurrence, Declaration), String> {
-    let occurrence = index.at(cursor).ok_or("there is no name here to rename")?;
+    let occurrence = index.at(cursor).ok_or("only a name that the model declares can be renamed")?;
     let spelling = index.sources.text(occurrence.span);
-    let declaration = index
-        .declaration(occurrence)
-        .filter(|_| name(index.sources.text(occurrence.definition)) == name(spelling))
-        .ok_or(format!("`{spelling}` is not declared by name, so it cannot be renamed"))?;
     let home = &index.sources[occurrence.definition.file];
     match home.path.as_deref().and_then(Format::of) {
-        None | Some(Format::Bbn) => Ok((occurrence, declaration)),
+        None | Some(Format::Bbn) => Ok((occurrence, index.declaration(occurrence))),
         _ => Err(format!("`{spelling}` is declared in {}: convert that to `.bbn` first", home.name)),
     }
 }
