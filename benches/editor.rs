@@ -30,7 +30,11 @@ fn model(variables: usize) -> String {
         for states in parents.iter().map(|_| STATES).multi_cartesian_product() {
             let shares: [u32; 4] = std::array::from_fn(|_| random.random_range(1..2400));
             let row = shares.into_iter().chain([10_000 - shares.iter().sum::<u32>()]);
-            text += &format!("    {} => [{}]\n", states.join(", "), row.map(|share| format!("0.{share:04}")).join(", "));
+            text += &format!(
+                "    {} => [{}]\n",
+                states.join(", "),
+                row.map(|share| format!("0.{share:04}")).join(", ")
+            );
         }
         text += "}\n";
     }

@@ -24,7 +24,7 @@ const WIDEST_LAYER_GAP: f64 = 900.0;
 /// The room that an arrow's end takes on a border, and keeps from a corner.
 const PORT_GAP: f64 = 10.0;
 /// How far an arrow's end may leave the middle of a border to make the arrow straight.
-const STRAIGHTENING: f64 = 20.0;
+const STRAIGHTENING: f64 = 24.0;
 
 /// The arcs pass more than [`MOST_LANES`] layers in all.
 #[derive(Debug)]
@@ -123,7 +123,9 @@ impl Layers {
         let mut paths = Vec::new();
         for (&(tail, head), route) in arcs.iter().zip(&layout.edges) {
             let mut path = vec![tail];
-            for (layer, &level) in levels.iter().enumerate().take(slots[head].layer).skip(slots[tail].layer + 1) {
+            for (layer, &level) in
+                levels.iter().enumerate().take(slots[head].layer).skip(slots[tail].layer + 1)
+            {
                 let beyond = route.points.iter().find(|point| point.y >= level);
                 path.push(slots.len());
                 slots.push(Slot { layer, x: beyond.expect("the head is beyond").x, size: Size::default() });

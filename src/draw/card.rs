@@ -76,7 +76,7 @@ impl Card {
 
     /// The width of the column of numbers.
     pub fn value_width(&self) -> f64 {
-        widest(self.rows.iter().map(|row| &*row.value).chain(["0.000"]))
+        widest(self.rows.iter().map(|row| &*row.value).chain(["0.0000"]))
     }
 
     fn size(&self) -> Size {

@@ -7,7 +7,7 @@ use itertools::Itertools;
 
 use super::{Node, Picture, escaped};
 use crate::diagnostic::words::counted;
-use crate::report::{Style, definition};
+use crate::report::{DefinitionTable, Style};
 
 /// The most states that a node's panel lists.
 const MOST_STATES: usize = 200;
@@ -45,8 +45,22 @@ fn details(picture: &Picture, node: &Node) -> String {
         out += &left_out(states.len().saturating_sub(MOST_STATES), "more state");
     }
 
-    let table = definition(picture.network, node.variable, style);
-    out += &format!("<h3>Definition</h3><pre>{}</pre>", table.lines().map(escaped).join("\n"));
+    let table = DefinitionTable::of(picture.network, node.variable);
+    out += &format!("<h3>Definition</h3><p><code>{}</code></p>", escaped(&table.heading));
+    if !table.rows.is_empty() {
+        out += "<table class=\"definition\"><thead><tr>";
+        out.extend(table.conditions.iter().map(|title| format!("<th>{}", escaped(title))));
+        out.extend(states.iter().take(MOST_STATES).map(|state| format!("<td>{}", escaped(state))));
+        out += "<tbody>";
+        for (patterns, chances) in &table.rows {
+            out += "<tr>";
+            out.extend(patterns.iter().map(|pattern| format!("<th>{}", escaped(pattern))));
+            out.extend(chances.iter().take(MOST_STATES).map(|&p| format!("<td>{}", style.probability(p))));
+        }
+        out += "</table>";
+        out += &left_out(table.rows_left_out, "more row");
+        out += &left_out(states.len().saturating_sub(MOST_STATES), "more column");
+    }
     out + "</template>\n"
 }
 

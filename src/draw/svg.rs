@@ -106,7 +106,12 @@ fn node(picture: &Picture, index: usize, card: &Card, rect: Rect) -> String {
         );
     }
     let title_baseline = HEADER_HEIGHT - 6.5;
-    out += &text("name", PADDING, title_baseline, &card.name);
+    let (class, name_x) = if card.rows.is_empty() && card.tag.is_empty() {
+        ("name alone", width / 2.0)
+    } else {
+        ("name", PADDING)
+    };
+    out += &text(class, name_x, title_baseline, &card.name);
     if !card.tag.is_empty() {
         out += &text("tag", width - PADDING, title_baseline, &card.tag);
     }

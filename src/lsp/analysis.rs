@@ -48,7 +48,9 @@ pub struct Analysis {
 /// The place of each path that follows a `use`.
 pub fn uses(text: &str) -> impl Iterator<Item = Range<usize>> {
     let pairs = Lexer::new(text).tuple_windows();
-    pairs.filter_map(|((keyword, _), (token, bytes))| ((keyword, token) == (Token::Use, Token::Quoted)).then_some(bytes))
+    pairs.filter_map(|((keyword, _), (token, bytes))| {
+        ((keyword, token) == (Token::Use, Token::Quoted)).then_some(bytes)
+    })
 }
 
 impl Analysis {
@@ -184,5 +186,8 @@ fn imported_network(document: &Document, workspace: &Workspace) -> Arc<Network> 
     let whole = document.source();
     let text = uses(&whole.text).map(|bytes| format!("use {}\n", &whole.text[bytes])).collect();
     let mut session = Session::new(Default::default());
-    session.load(Source { text, ..whole }, workspace).map(|_| Arc::clone(session.network())).unwrap_or_default()
+    session
+        .load(Source { text, ..whole }, workspace)
+        .map(|_| Arc::clone(session.network()))
+        .unwrap_or_default()
 }

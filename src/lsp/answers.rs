@@ -70,7 +70,10 @@ pub struct Answers {
 
 /// How inference runs beside an editor.
 pub fn settings(monitor: &Monitor) -> Settings {
-    Settings { budget: Budget { memory: Some(MEMORY_BYTES), monitor: monitor.clone() }, ..Settings::default() }
+    Settings {
+        budget: Budget { memory: Some(MEMORY_BYTES), monitor: monitor.clone() },
+        ..Settings::default()
+    }
 }
 
 /// The result of `work`, unless it has to be interrupted through `monitor` for taking too long.
@@ -125,7 +128,9 @@ impl Answers {
         {
             let job = Job { monitor: self.monitor.clone(), is_stopped: Arc::clone(&self.is_stopped) };
             let (session, statements) = (session.clone(), Arc::clone(statements));
-            pool.spawn(move || job.run(session, plan.iter().map(|&(at, round)| (&statements[at], round)), tell));
+            pool.spawn(move || {
+                job.run(session, plan.iter().map(|&(at, round)| (&statements[at], round)), tell)
+            });
             self.is_waiting = true;
         }
         self.is_waiting

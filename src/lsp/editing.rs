@@ -40,7 +40,9 @@ pub fn completions(analysis: &Analysis, cursor: usize) -> Option<lsp::Completion
         let name = name(&label);
         let detail = match class {
             Class::Keyword | Class::Function => assist::meaning(&label),
-            Class::Variable => network.find(&name).and_then(|id| network[id].description.as_deref()?.lines().next()),
+            Class::Variable => {
+                network.find(&name).and_then(|id| network[id].description.as_deref()?.lines().next())
+            }
             _ => None,
         };
         lsp::CompletionItem {
@@ -60,7 +62,10 @@ pub fn completions(analysis: &Analysis, cursor: usize) -> Option<lsp::Completion
 }
 
 /// The work of classifying some bytes of the text.
-pub fn tokens(analysis: &Analysis, bytes: Range<usize>) -> impl FnOnce() -> Option<lsp::SemanticTokens> + use<> {
+pub fn tokens(
+    analysis: &Analysis,
+    bytes: Range<usize>,
+) -> impl FnOnce() -> Option<lsp::SemanticTokens> + use<> {
     let text = analysis.is_bbn().then(|| Arc::clone(&analysis.text));
     let network = Arc::clone(&analysis.last_network);
     move || {
@@ -78,7 +83,8 @@ pub fn tokens(analysis: &Analysis, bytes: Range<usize>) -> impl FnOnce() -> Opti
             }
         };
         let classes = assist::highlight(text.as_str(), &network).into_iter();
-        let data = classes.filter(|(place, _)| bytes.start < place.end && place.start < bytes.end).map(encode);
+        let data =
+            classes.filter(|(place, _)| bytes.start < place.end && place.start < bytes.end).map(encode);
         Some(lsp::SemanticTokens { result_id: None, data: data.collect() })
     }
 }

@@ -78,7 +78,8 @@ fn of_name(workspace: &Workspace, analysis: &Analysis, cursor: usize) -> Option<
 fn of_word(analysis: &Analysis, cursor: usize) -> Option<(Range<usize>, Subject)> {
     let text = analysis.is_bbn().then(|| analysis.text.as_str())?;
     let (_, bytes) = Lexer::new(text).find(|(_, bytes)| bytes.contains(&cursor))?;
-    let about = analysis.answers.in_full(bytes.start).or_else(|| meaning(&text[bytes.clone()]).map(String::from))?;
+    let about =
+        analysis.answers.in_full(bytes.start).or_else(|| meaning(&text[bytes.clone()]).map(String::from))?;
     Some((bytes, Subject::Text(about)))
 }
 
@@ -120,7 +121,8 @@ fn describe(network: &Arc<Network>, variable: VarId, observed: Option<Vec<Findin
 
 fn distribution(network: &Arc<Network>, variable: VarId, observed: &[Finding]) -> String {
     let subject = spell_variable(&network[variable].name).into_owned();
-    let question = Question::Probability(Probability { variables: vec![variable], subject, ..Default::default() });
+    let question =
+        Question::Probability(Probability { variables: vec![variable], subject, ..Default::default() });
     let monitor = Monitor::default();
     let solver = Solver::new(Arc::clone(network), settings(&monitor));
     let ask = || within(PATIENCE, &monitor, || solver.answer(&question, observed, Span::NOWHERE));

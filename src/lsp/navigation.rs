@@ -46,7 +46,8 @@ impl Index {
 
     /// The name that the cursor is in or just after.
     pub fn at(&self, cursor: usize) -> Option<&Occurrence> {
-        let is_touched = |span: Span| span.file == self.file && (span.start..=span.end).contains(&(cursor as u32));
+        let is_touched =
+            |span: Span| span.file == self.file && (span.start..=span.end).contains(&(cursor as u32));
         self.occurrences.iter().find(|occurrence| is_touched(occurrence.span))
     }
 
@@ -90,7 +91,11 @@ pub fn definition(workspace: &Workspace, analysis: &Analysis, cursor: usize) -> 
     Some(Locator::new(workspace, sources).locate(span))
 }
 
-pub fn highlights(workspace: &Workspace, analysis: &Analysis, cursor: usize) -> Option<Vec<lsp::DocumentHighlight>> {
+pub fn highlights(
+    workspace: &Workspace,
+    analysis: &Analysis,
+    cursor: usize,
+) -> Option<Vec<lsp::DocumentHighlight>> {
     use lsp::DocumentHighlightKind::{Read, Write};
     let index = analysis.index(workspace);
     let declaration = index.declaration(index.at(cursor)?);
@@ -123,12 +128,15 @@ pub fn references(
 pub fn other_users(workspace: &Workspace, analysis: &Analysis, declaration: &Declaration) -> Vec<Index> {
     let open = workspace.documents().iter().filter_map(|document| document.path.clone());
     let beside = analysis.path.iter().filter_map(|path| path.parent());
-    let on_disk = models_in(beside, false).chain(models_in(workspace.folders.iter().map(PathBuf::as_path), true));
+    let on_disk =
+        models_in(beside, false).chain(models_in(workspace.folders.iter().map(PathBuf::as_path), true));
     let paths = [declaration.file.clone()].into_iter().chain(open).chain(on_disk).unique();
     let sources = paths.filter_map(|path| workspace.load(&path).ok()).unique_by(|source| source.path.clone());
     sources
         .filter(|source| source.path != analysis.path)
-        .filter(|source| source.path.as_ref() == Some(&declaration.file) || uses(&source.text).next().is_some())
+        .filter(|source| {
+            source.path.as_ref() == Some(&declaration.file) || uses(&source.text).next().is_some()
+        })
         .map(|source| Index::of(source, workspace))
         .filter(|index| index.mentions(declaration).next().is_some())
         .collect()
@@ -140,7 +148,9 @@ fn models_in<'a>(folders: impl Iterator<Item = &'a Path>, is_deep: bool) -> impl
     let mut found = folders.unique().flat_map(entries).take(MOST_ENTRIES).collect_vec();
     let mut next = 0;
     while is_deep && let Some(entry) = found.get(next) {
-        if entry.file_type().is_ok_and(|kind| kind.is_dir()) && !entry.file_name().as_encoded_bytes().starts_with(b".") {
+        if entry.file_type().is_ok_and(|kind| kind.is_dir())
+            && !entry.file_name().as_encoded_bytes().starts_with(b".")
+        {
             found.extend(entries(&entry.path()).take(MOST_ENTRIES - found.len()));
         }
         next += 1;

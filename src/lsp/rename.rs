@@ -65,7 +65,8 @@ pub fn rename(
         let after = Index::of(renamed.applied(&before.sources[before.file]), &renamed);
         if after.errors.len() > before.errors.len() {
             let is_new = |code| !before.errors.iter().any(|old| old.code == code);
-            let error = after.errors.iter().find_or_first(|error| is_new(error.code)).expect("there are more");
+            let error =
+                after.errors.iter().find_or_first(|error| is_new(error.code)).expect("there are more");
             return Err(format!("renaming it to `{spelling}` would be a mistake: {}", error.message));
         }
         if before.errors.is_empty() && bindings(before) != bindings(&after) {
@@ -78,7 +79,12 @@ pub fn rename(
 /// For each name in turn, the position of the first that refers to the same thing.
 fn bindings(index: &Index) -> Vec<usize> {
     let mut first = HashMap::new();
-    index.occurrences.iter().enumerate().map(|(at, name)| *first.entry(name.definition).or_insert(at)).collect()
+    index
+        .occurrences
+        .iter()
+        .enumerate()
+        .map(|(at, name)| *first.entry(name.definition).or_insert(at))
+        .collect()
 }
 
 /// The workspace as it would be after the edit.

@@ -6,8 +6,8 @@ use std::thread;
 
 use gen_lsp_types::{self as lsp, LspNotificationMethod, LspRequestMethod, Uri};
 use lsp_server::{ErrorCode, Message, Notification, Request, RequestId, Response};
-use serde::{Deserialize, Serialize};
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, from_value, json};
 
 use super::answers::Progress;
@@ -143,7 +143,9 @@ impl Server {
                 self.waiting.push((id.clone(), parsed(parameters)?));
                 Ok(None)
             }
-            TextDocumentPrepareRename => now(rename::prepare(workspace, analysis()?, cursor()?).map_err(refused)?),
+            TextDocumentPrepareRename => {
+                now(rename::prepare(workspace, analysis()?, cursor()?).map_err(refused)?)
+            }
             TextDocumentReferences => {
                 let with_declaration = parameters["context"]["includeDeclaration"] == true;
                 now(navigation::references(workspace, analysis()?, cursor()?, with_declaration))
@@ -182,7 +184,9 @@ impl Server {
                 });
                 self.ask(LspRequestMethod::ClientRegisterCapability, json!({"registrations": [watch]}))?;
             }
-            (TextDocumentDidOpen, _) if let Ok(opened) = lsp::DidOpenTextDocumentParams::deserialize(&params) => {
+            (TextDocumentDidOpen, _)
+                if let Ok(opened) = lsp::DidOpenTextDocumentParams::deserialize(&params) =>
+            {
                 self.workspace.open(opened.text_document);
             }
             (TextDocumentDidChange, Some(uri))
@@ -248,7 +252,8 @@ impl Server {
     /// Serves the waiting requests whose document has its first answers.
     fn send_hints(&mut self) -> io::Result<()> {
         for (id, asked) in std::mem::take(&mut self.waiting) {
-            match self.workspace.analysis(&asked.text_document.uri).and_then(|found| found.hints(asked.range)) {
+            match self.workspace.analysis(&asked.text_document.uri).and_then(|found| found.hints(asked.range))
+            {
                 Some(hints) => self.send(Response::new_ok(id, hints))?,
                 None => self.waiting.push((id, asked)),
             }
@@ -257,7 +262,8 @@ impl Server {
     }
 
     fn drop_waiting(&mut self, uri: &Uri) -> io::Result<()> {
-        let outdated: Vec<_> = self.waiting.extract_if(.., |(_, asked)| asked.text_document.uri == *uri).collect();
+        let outdated: Vec<_> =
+            self.waiting.extract_if(.., |(_, asked)| asked.text_document.uri == *uri).collect();
         outdated.into_iter().try_for_each(|(id, _)| {
             self.send(Response::new_err(id, ErrorCode::ContentModified as i32, "the text has changed".into()))
         })

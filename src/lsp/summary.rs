@@ -108,7 +108,11 @@ impl Speller<'_> {
             Body::Table(table) => self.table(table),
             Body::Marginals { posteriors, .. } => {
                 let marginal = |(variable, chances): &(VarId, Vec<Chance>)| {
-                    format!("{} {}", self.name(*variable), self.distribution(&[*variable], chances.iter().copied()))
+                    format!(
+                        "{} {}",
+                        self.name(*variable),
+                        self.distribution(&[*variable], chances.iter().copied())
+                    )
                 };
                 list(posteriors.iter().map(marginal), "; ")
             }
@@ -120,16 +124,23 @@ impl Speller<'_> {
             Body::Independence(Independence::Open { trail, .. }) => {
                 format!("not independent: {}", list(trail.iter().map(|&step| self.name(step)), " – "))
             }
-            Body::Blanket { parents, children, spouses } => {
-                list([parents, children, spouses].into_iter().flatten().map(|&member| self.name(member)), ", ")
-            }
+            Body::Blanket { parents, children, spouses } => list(
+                [parents, children, spouses].into_iter().flatten().map(|&member| self.name(member)),
+                ", ",
+            ),
             Body::Information { ranking, .. } => {
-                let entry = |&(variable, bits)| format!("{} {} bits", self.name(variable), BRIEF.number(bits));
+                let entry =
+                    |&(variable, bits)| format!("{} {} bits", self.name(variable), BRIEF.number(bits));
                 list(ranking.iter().map(entry), ", ")
             }
             Body::Sensitivity { p, ranking } => {
-                let names = ranking.iter().map(|influence| influence.variable).unique().map(|id| self.name(id));
-                format!("= {}, most sensitive to {}", Style::default().probability(*p), list(names.take(3), ", "))
+                let names =
+                    ranking.iter().map(|influence| influence.variable).unique().map(|id| self.name(id));
+                format!(
+                    "= {}, most sensitive to {}",
+                    Style::default().probability(*p),
+                    list(names.take(3), ", ")
+                )
             }
             Body::Explanation(explanation) => return self.body(&explanation.result),
             Body::Assertion { .. } => return None,

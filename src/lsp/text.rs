@@ -36,7 +36,8 @@ impl Text {
         let Some(bytes) = self.lines.line(line) else { return self.string.len() };
         let content = self.string[bytes].trim_end_matches(['\r', '\n']);
         let column = self.lines.to_utf8(WideEncoding::Utf16, WideLineCol { line, col: character });
-        usize::from(bytes.start()) + content.floor_char_boundary(column.map_or(usize::MAX, |at| at.col as usize))
+        usize::from(bytes.start())
+            + content.floor_char_boundary(column.map_or(usize::MAX, |at| at.col as usize))
     }
 
     pub fn bytes(&self, range: lsp::Range) -> Range<usize> {

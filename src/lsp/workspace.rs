@@ -74,7 +74,9 @@ impl Workspace {
         document.version = version;
         for change in changes {
             document.text = Arc::new(match change {
-                Change::TextDocumentContentChangePartial(part) => document.text.edited(part.range, &part.text),
+                Change::TextDocumentContentChangePartial(part) => {
+                    document.text.edited(part.range, &part.text)
+                }
                 Change::TextDocumentContentChangeWholeDocument(whole) => Text::new(whole.text),
             });
         }
@@ -128,7 +130,10 @@ impl Workspace {
     }
 
     fn current(&mut self) -> impl Iterator<Item = &mut Analysis> {
-        self.documents.iter_mut().filter(|document| !document.is_stale).flat_map(|document| &mut document.analysis)
+        self.documents
+            .iter_mut()
+            .filter(|document| !document.is_stale)
+            .flat_map(|document| &mut document.analysis)
     }
 
     fn at(&self, path: Option<&Path>) -> Option<&Document> {

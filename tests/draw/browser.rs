@@ -65,7 +65,9 @@ impl Browser {
 
     pub fn open(&mut self, file: &Path) {
         self.call("Page.navigate", json!({"url": url::Url::from_file_path(file).unwrap().as_str()}));
-        self.value("new Promise((done) => document.readyState == 'complete' ? done() : onload = () => done())");
+        self.value(
+            "new Promise((done) => document.readyState == 'complete' ? done() : onload = () => done())",
+        );
     }
 
     /// The value of a JavaScript expression.

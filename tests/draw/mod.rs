@@ -12,7 +12,8 @@ use roxmltree::{Document, Node};
 
 use crate::common::{Run, Scratch, bbnc, command};
 
-const AWKWARD_NAMES: [&str; 5] = ["<b>&amp;", "</script><i>", "a\"b\\N", "ЖШЩ雨が降る", "WWWWWWWWMMMMMMMMWWWWWWWW"];
+const AWKWARD_NAMES: [&str; 5] =
+    ["<b>&amp;", "</script><i>", "a\"b\\N", "ЖШЩ雨が降る", "WWWWWWWWMMMMMMMMWWWWWWWW"];
 const AWKWARD_MODEL: &str = r#"
 # </template><b>not bold</b>
 var "<b>&amp;": {"</text>", "]]>", "bell\u{7}"} ~ uniform
@@ -34,7 +35,8 @@ fn svg(model: &str, options: &[&str]) -> Run {
 }
 
 fn of_class<'a>(root: Node<'a, 'a>, class: &'a str) -> impl Iterator<Item = Node<'a, 'a>> {
-    root.descendants().filter(move |node| node.attribute("class").is_some_and(|all| all.split(' ').contains(class)))
+    root.descendants()
+        .filter(move |node| node.attribute("class").is_some_and(|all| all.split(' ').contains(class)))
 }
 
 /// The words of each element of a class.
@@ -50,11 +52,13 @@ fn words(svg: &str, class: &str) -> Vec<String> {
 fn nodes_show_posteriors_to_three_digits_with_bars_to_scale() {
     let picture = svg(SPRINKLER, &["--given", "Wet = true"]).succeeded().stdout;
     // The textbook's 0.2781 / 0.6471 and 0.4581 / 0.6471.
-    let expected = ["Sprinkler true 0.43 false 0.57", "Rain true 0.708 false 0.292", "Wet observed true 1 false 0"];
+    let expected =
+        ["Sprinkler true 0.43 false 0.57", "Rain true 0.708 false 0.292", "Wet observed true 1 false 0"];
     assert_eq!(words(&picture, "node")[1..4], expected);
     assert_eq!(words(&picture, "caption"), ["Given Wet = true"]);
     let document = Document::parse(&picture).unwrap();
-    let widths = |class| of_class(document.root(), class).map(|bar| bar.attribute("width").unwrap().parse::<f64>());
+    let widths =
+        |class| of_class(document.root(), class).map(|bar| bar.attribute("width").unwrap().parse::<f64>());
     let share = widths("bar").nth(4).unwrap().unwrap() / widths("track").nth(4).unwrap().unwrap();
     assert!((share - 0.4581 / 0.6471).abs() < 0.002);
 }
@@ -74,7 +78,10 @@ fn a_neighbourhood_is_the_markov_blanket_with_the_whole_networks_numbers() {
     let around = |options: &[&str]| words(&svg(SPRINKLER, options).succeeded().stdout, "node");
     assert_eq!(around(&["--around", "Rain", "--no-bars"]), ["Cloudy", "Sprinkler", "Rain", "Wet +1"]);
     assert_eq!(around(&["--around", "Slippery", "--steps", "2", "--no-bars"]).len(), 4);
-    assert_eq!(around(&["--around", "Cloudy", "--given", "Slippery = true"])[2], "Rain +1 true 0.708 false 0.292");
+    assert_eq!(
+        around(&["--around", "Cloudy", "--given", "Slippery = true"])[2],
+        "Rain +1 true 0.708 false 0.292"
+    );
 }
 
 #[test]
@@ -104,7 +111,10 @@ fn names_are_text_in_svg_and_dot() {
 #[test]
 fn a_model_with_no_variables_or_no_arcs_is_drawn() {
     assert!(words(&svg("", &[]).succeeded().stdout, "node").is_empty());
-    assert_eq!(words(&svg("for i in 1..30 { var X[i]: bool ~ 0.5 }", &[]).succeeded().stdout, "node").len(), 30);
+    assert_eq!(
+        words(&svg("for i in 1..30 { var X[i]: bool ~ 0.5 }", &[]).succeeded().stdout, "node").len(),
+        30
+    );
 }
 
 #[test]
@@ -139,5 +149,8 @@ fn the_picture_in_the_docs_is_current() {
     let given = "Asia = true, Dyspnoea = true";
     let drawn = bbnc(&["draw", "examples/asia.bbn", "--given", given, "-o", "-"]).succeeded().stdout;
     let stored = include_str!("../../docs/asia.svg");
-    assert!(drawn.lines().eq(stored.lines()), "run: bbnc draw examples/asia.bbn --given '{given}' -o docs/asia.svg");
+    assert!(
+        drawn.lines().eq(stored.lines()),
+        "run: bbnc draw examples/asia.bbn --given '{given}' -o docs/asia.svg"
+    );
 }

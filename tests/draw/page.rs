@@ -34,7 +34,10 @@ fn open(browser: &mut Browser, model: &str, options: &[&str]) {
 }
 
 fn node(name: &str) -> String {
-    format!("[...document.querySelectorAll('.name')].find((name) => name.textContent == {}).parentNode", json!(name))
+    format!(
+        "[...document.querySelectorAll('.name')].find((name) => name.textContent == {}).parentNode",
+        json!(name)
+    )
 }
 
 fn assert_near(actual: [f64; 2], expected: [f64; 2]) {
@@ -70,7 +73,9 @@ fn the_page_pans_zooms_searches_and_shows_a_node() {
     let panel = panel.as_str().unwrap().split_whitespace().collect::<Vec<_>>().join(" ");
     assert!(panel.contains("Shortness of breath.") && panel.contains("true false 0.7 0.3"), "{panel}");
     assert_eq!(browser.value("document.querySelectorAll('.arc.touched').length"), 2);
-    browser.click("[...document.querySelectorAll('aside p button')].find((link) => link.textContent == 'Either')");
+    browser.click(
+        "[...document.querySelectorAll('aside p button')].find((link) => link.textContent == 'Either')",
+    );
     assert_eq!(browser.value(title), "Either");
     browser.press("Escape");
     assert_eq!(browser.value(is_closed), true);

@@ -2,7 +2,8 @@
 
 use super::{Buffer, Editor, each, string};
 
-const MODEL: &str = "# Is it `wet`? ```<b>\nvar \"🌧\": bool ~ 0.2\nvar Mud: bool given \"🌧\" { true => 0.8; false => 0.2 }\n";
+const MODEL: &str =
+    "# Is it `wet`? ```<b>\nvar \"🌧\": bool ~ 0.2\nvar Mud: bool given \"🌧\" { true => 0.8; false => 0.2 }\n";
 
 /// The hints, once none is still being worked out.
 fn settled_hints(editor: &mut Editor, buffer: &Buffer) -> serde_json::Value {
@@ -59,7 +60,10 @@ fn a_failing_assert_is_marked_and_is_a_diagnostic_with_the_actual_value() {
     assert_eq!(labels[2], "= 0.32 · = 0.64 · = 0.96 · = 1.28 · and 5 more");
     assert!(editor.diagnostics(&buffer).is_empty(), "checking does not wait for answers");
     let failure = editor.diagnostics(&buffer).remove(0);
-    assert_eq!((string(&failure["code"]), buffer.covered(&failure["range"])), ("assertion-failed", "assert P(Mud = true) > 0.5"));
+    assert_eq!(
+        (string(&failure["code"]), buffer.covered(&failure["range"])),
+        ("assertion-failed", "assert P(Mud = true) > 0.5")
+    );
 }
 
 #[test]
@@ -79,7 +83,8 @@ fn a_costly_query_holds_up_neither_typing_nor_other_answers() {
 
 #[test]
 fn a_hover_has_the_description_the_marginal_and_the_posterior_so_far() {
-    let (mut editor, mut buffer) = Editor::with(&format!("{MODEL}observe Mud = true\nquery P(\"🌧\")\n# A half.\nlet k = 1 / 2"));
+    let (mut editor, mut buffer) =
+        Editor::with(&format!("{MODEL}observe Mud = true\nquery P(\"🌧\")\n# A half.\nlet k = 1 / 2"));
     settled_hints(&mut editor, &buffer);
     let mut hover = |buffer: &Buffer, context| {
         let hover = editor.ask_at("hover", buffer, context);

@@ -25,7 +25,8 @@ impl Client {
     pub fn spawn() -> Self {
         let mut command = Command::new(env!("CARGO_BIN_EXE_bbnc"));
         let mut process = command.arg("lsp").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-        let (input, mut stdout) = (process.stdin.take().unwrap(), BufReader::new(process.stdout.take().unwrap()));
+        let (input, mut stdout) =
+            (process.stdin.take().unwrap(), BufReader::new(process.stdout.take().unwrap()));
         let (sender, output) = mpsc::channel();
         std::thread::spawn(move || {
             while let Ok(Some(message)) = Message::read(&mut stdout) {
@@ -58,7 +59,11 @@ impl Client {
         let id = self.requests;
         self.send(json!({"id": id, "method": method, "params": parameters}));
         let mut response = self.receive(|message| message["id"] == id && message["method"].is_null());
-        if response["error"].is_null() { Ok(response["result"].take()) } else { Err(response["error"].take()) }
+        if response["error"].is_null() {
+            Ok(response["result"].take())
+        } else {
+            Err(response["error"].take())
+        }
     }
 
     /// Takes the oldest such message, waiting for one if need be.
@@ -74,7 +79,8 @@ impl Client {
 
     /// The next diagnostics for this version of a document.
     pub fn diagnostics(&mut self, uri: &str, version: i32) -> Vec<Value> {
-        let mut notice = self.receive(|message| message["params"]["uri"] == uri && message["params"]["version"] == version);
+        let mut notice = self
+            .receive(|message| message["params"]["uri"] == uri && message["params"]["version"] == version);
         serde_json::from_value(notice["params"]["diagnostics"].take()).unwrap()
     }
 

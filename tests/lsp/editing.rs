@@ -18,7 +18,9 @@ fn diagnostics_follow_edits_and_count_utf16_units() {
     assert!(string(&found["message"]).contains("`gale`"));
 
     editor.client.notify("textDocument/didClose", json!({"textDocument": {"uri": buffer.uri}}));
-    let last = editor.client.receive(|message| message["params"]["uri"].is_string() && message["params"]["version"].is_null());
+    let last = editor
+        .client
+        .receive(|message| message["params"]["uri"].is_string() && message["params"]["version"].is_null());
     assert_eq!(last["params"]["diagnostics"], json!([]));
 }
 
@@ -35,7 +37,11 @@ fn quick_fixes_mend_a_name_a_sum_and_missing_rows() {
     for (mistake, query, expected) in [
         ("var X: bool = \"🌧é\" = sun and Wnid = calm", "P(X = true)", 0.35),
         ("var X: {a, b} ~ [0.2, 0.6]", "P(X = a)", 0.25),
-        ("var X: bool given Wind, \"🌧é\" {\n    calm, _ => 0.9\n    gale, sun => 0.1\n}", "P(X = true | Wind = calm)", 0.9),
+        (
+            "var X: bool given Wind, \"🌧é\" {\n    calm, _ => 0.9\n    gale, sun => 0.1\n}",
+            "P(X = true | Wind = calm)",
+            0.9,
+        ),
     ] {
         let (mut editor, buffer) = Editor::with(&format!("{WEATHER}{mistake}\n"));
         let actions = editor.ask("codeAction", &buffer);
@@ -74,8 +80,14 @@ fn a_used_file_that_appears_on_disk_is_picked_up() {
 fn half_typed_rows_complete_to_the_right_parents_states_even_from_another_file() {
     let mut editor = Editor::new();
     editor.folder.write("weather.bbn", WEATHER);
-    let buffer = editor.open("main.bbn", "use \"weather.bbn\"\nvar X: bool given Wind, \"🌧é\" {\n  calm, s\nquery P(\"🌧é\" | wi");
-    assert_eq!(each(&editor.ask_at("completion", &buffer, "  $calm")["items"], "label"), ["calm", "gale", "_"]);
+    let buffer = editor.open(
+        "main.bbn",
+        "use \"weather.bbn\"\nvar X: bool given Wind, \"🌧é\" {\n  calm, s\nquery P(\"🌧é\" | wi",
+    );
+    assert_eq!(
+        each(&editor.ask_at("completion", &buffer, "  $calm")["items"], "label"),
+        ["calm", "gale", "_"]
+    );
     assert_eq!(each(&editor.ask_at("completion", &buffer, "calm, s$")["items"], "label"), ["sun", "storm"]);
     let offered = editor.ask_at("completion", &buffer, "| wi$");
     assert!(buffer.with_edits(&json!([offered["items"][0]["textEdit"]])).ends_with("P(\"🌧é\" | Wind"));
@@ -84,12 +96,16 @@ fn half_typed_rows_complete_to_the_right_parents_states_even_from_another_file()
 #[test]
 fn semantic_tokens_cover_their_words() {
     let (mut editor, buffer) = Editor::with("# é\r\nvar \"🌧\": {é} ~ 1");
-    let numbers: Vec<u64> = serde_json::from_value(editor.ask("semanticTokens/full", &buffer)["data"].take()).unwrap();
+    let numbers: Vec<u64> =
+        serde_json::from_value(editor.ask("semanticTokens/full", &buffer)["data"].take()).unwrap();
     // A comment, a keyword, a variable, a state and a number, in the order of the legend.
     let expected = [[0, 0, 3, 8, 0], [1, 0, 3, 0, 0], [0, 4, 4, 2, 0], [0, 7, 1, 3, 0], [0, 5, 1, 6, 0]];
     assert_eq!(numbers, expected.as_flattened());
     let first_line = json!({"range": {"start": buffer.at("$#"), "end": buffer.at("$var")}});
-    assert_eq!(editor.try_ask("semanticTokens/range", &buffer, first_line).unwrap()["data"], json!(expected[0]));
+    assert_eq!(
+        editor.try_ask("semanticTokens/range", &buffer, first_line).unwrap()["data"],
+        json!(expected[0])
+    );
 }
 
 #[test]
@@ -105,7 +121,10 @@ fn the_outline_nests_loops_and_survives_a_broken_line() {
 #[test]
 fn formatting_is_that_of_fmt_and_leaves_broken_text_alone() {
     let (mut editor, mut buffer) = Editor::with("# é🌧\nvar  A:bool~0.5\n\nquery P(A)\n");
-    assert_eq!(buffer.with_edits(&editor.ask("formatting", &buffer)), "# é🌧\nvar A: bool ~ 0.5\n\nquery P(A)\n");
+    assert_eq!(
+        buffer.with_edits(&editor.ask("formatting", &buffer)),
+        "# é🌧\nvar A: bool ~ 0.5\n\nquery P(A)\n"
+    );
     editor.replace(&mut buffer, "~", "~~");
     assert!(editor.ask("formatting", &buffer).is_null());
 }

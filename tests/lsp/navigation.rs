@@ -48,7 +48,10 @@ fn references_tell_states_of_one_name_apart() {
 #[test]
 fn a_rename_changes_every_mention_and_nothing_else() {
     let (mut editor, buffer) = Editor::with(MODEL);
-    let low = MODEL.replace("= {low", "= {\"<5\"").replace("[low", "[\"<5\"").replace("low, low => low", "\"<5\", low => \"<5\"");
+    let low = MODEL
+        .replace("= {low", "= {\"<5\"")
+        .replace("[low", "[\"<5\"")
+        .replace("low, low => low", "\"<5\", low => \"<5\"");
     for (context, name, expected) in [
         ("| $\"é🌧\"", "Sky", MODEL.replace("\"é🌧\"", "Sky")),
         ("var $Tide", "given", MODEL.replace("Tide", "\"given\"")),
@@ -57,7 +60,10 @@ fn a_rename_changes_every_mention_and_nothing_else() {
         ("type $Level", "Grade", MODEL.replace("Level", "Grade")),
         ("Risk = $low", "<5", low.replace("Risk = low", "Risk = \"<5\"")),
     ] {
-        assert_eq!(buffer.with_edits(&rename(&mut editor, &buffer, context, name).unwrap()[&buffer.uri]), expected);
+        assert_eq!(
+            buffer.with_edits(&rename(&mut editor, &buffer, context, name).unwrap()[&buffer.uri]),
+            expected
+        );
     }
 }
 
@@ -98,6 +104,9 @@ fn a_variable_of_another_tools_file_is_found_but_not_renamed() {
     let bif = "network n {}\nvariable Rain { type discrete [2] { yes, no }; }\nprobability (Rain) { table 0.2, 0.8; }";
     editor.folder.write("old.bif", bif);
     let buffer = editor.open("main.bbn", "use \"old.bif\"\nquery P(Rain)");
-    assert_eq!(editor.ask_at("definition", &buffer, "$Rain")["range"]["start"], json!({"line": 1, "character": 9}));
+    assert_eq!(
+        editor.ask_at("definition", &buffer, "$Rain")["range"]["start"],
+        json!({"line": 1, "character": 9})
+    );
     assert!(rename(&mut editor, &buffer, "$Rain", "Storm").unwrap_err().contains("convert"));
 }
