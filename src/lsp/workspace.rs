@@ -143,6 +143,10 @@ impl Workspace {
 
 impl Loader for Workspace {
     fn load(&self, path: &Path) -> io::Result<Source> {
+        // A device or a pipe could keep the server waiting for ever, or be the editor's own messages.
+        if path.metadata().is_ok_and(|found| !found.is_file()) {
+            return Err(io::Error::other("it is not an ordinary file"));
+        }
         self.at(Some(&identity(path))).map_or_else(|| Disk.load(path), |document| Ok(document.source()))
     }
 }
