@@ -69,7 +69,9 @@ fn check(draft: Draft, text: &str, diagnostics: &mut Vec<Diagnostic>) -> Option<
         }
         arcs[child.index()] = (parents, relation.parents);
     }
-    diagnostics.extend(tables.warnings());
+    if !diagnostics.iter().any(Diagnostic::is_error) {
+        diagnostics.extend(tables.warnings());
+    }
     for (at, node) in nodes.iter().enumerate() {
         let name = &declared.names[at];
         if starts[at].is_none() && declared.ids[name].index() == at {

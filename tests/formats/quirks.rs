@@ -143,7 +143,7 @@ pub fn spellings() -> Vec<(&'static str, String)> {
             ),
         ),
         ("net", net("", "data = (((1 9)(1 4)(3 7))((2 3)(9 11)(5 0)));")),
-        ("dne", dne(&format!("states = (c0, c1); probs = ({});", LISTED.replace(' ', ", ")))),
+        ("dne", dne(&format!("states = (c0, c1); probs = ({}));", LISTED.replace(' ', ", ")))),
         (
             "dne",
             dne(

@@ -253,11 +253,11 @@ impl<'a> Scanner<'a> {
         }
     }
 
-    /// Takes numbers in parentheses nested to any depth. Also gives how many each innermost pair
-    /// holds, if they all agree.
+    /// Takes numbers up to the end of a field, and gives the length of the runs between parentheses
+    /// if they all agree. The parentheses say nothing else, and in real files do not always balance.
     pub fn nested_numbers(&mut self, field: Span) -> Read<(Numbers, Option<usize>)> {
         let mut numbers = Numbers::new(field);
-        let (mut depth, mut shortest, mut longest) = (0_usize, usize::MAX, 0);
+        let (mut shortest, mut longest) = (usize::MAX, 0);
         loop {
             let before = numbers.values.len();
             self.numbers(&mut numbers, usize::MAX);
@@ -266,14 +266,10 @@ impl<'a> Scanner<'a> {
                 (shortest, longest) = (shortest.min(run), longest.max(run));
             }
             match self.peek() {
-                Some(b'(') => depth += 1,
-                Some(b')') if depth > 0 => depth -= 1,
-                Some(b';' | b'}') if depth == 0 => {
-                    return Ok((numbers, (shortest == longest).then_some(longest)));
-                }
-                _ => return Err(self.unexpected(if depth > 0 { "a number or `)`" } else { "`;`" })),
+                Some(b'(' | b')') => self.at += 1,
+                Some(b';' | b'}') => return Ok((numbers, (shortest == longest).then_some(longest))),
+                _ => return Err(self.unexpected("a number or `;`")),
             }
-            self.at += 1;
         }
     }
 

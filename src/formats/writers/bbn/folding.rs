@@ -38,9 +38,13 @@ pub fn fold(table: &[f64], width: usize, sizes: &[usize]) -> Option<Vec<Fold>> {
     let mut groups: Vec<Vec<Fold>> =
         groups.into_values().map(merge).sorted_by_key(|group| (group.len(), group[0].row)).collect();
     let everything = sizes.iter().map(|&size| (0..size).collect()).collect();
-    let rest = groups
-        .pop_if(|largest| largest.len() > 1)
-        .map(|group| Fold { states: everything, row: group[0].row });
+    // A last row for all the rest hides its cases, so it must save several rows or be the usual case.
+    let cases = |fold: &Fold| fold.states.iter().map(Vec::len).product::<usize>();
+    let is_rest = |group: &mut Vec<Fold>| {
+        group.len() > 2
+            || (group.len() == 2 && 2 * group.iter().map(cases).sum::<usize>() > table.len() / width)
+    };
+    let rest = groups.pop_if(is_rest).map(|group| Fold { states: everything, row: group[0].row });
     let folds = groups.into_iter().flatten().sorted_by_key(|fold| fold.row).chain(rest).collect_vec();
     (folds.len() <= MOST_FOLDED_ROWS).then_some(folds)
 }
