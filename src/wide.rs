@@ -10,7 +10,8 @@ const MANTISSA_BITS: u32 = 52;
 const MANTISSA_MASK: u64 = (1 << MANTISSA_BITS) - 1;
 
 /// A probability or weight: `mantissa × 2^exponent`, so that 1e-400 is as ordinary as 0.25.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
 pub struct Wide {
     /// In `[1, 2)`, or 0 for [`Wide::ZERO`].
     mantissa: f64,
@@ -57,6 +58,12 @@ impl Wide {
     #[inline]
     pub fn is_zero(self) -> bool {
         self.mantissa == 0.0
+    }
+
+    /// `floor(log2(self))`, for a number that is not 0.
+    #[inline]
+    pub(crate) fn exponent(self) -> i64 {
+        self.exponent
     }
 
     /// The nearest f64, which is 0 below about 5e-324.

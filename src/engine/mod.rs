@@ -1,1 +1,236 @@
 //! Factors to a plan to kernels. It knows no names, spans or syntax.
+//!
+//! A [`Problem`] is reduced, ordered, turned into a program of two-table steps, placed in memory
+//! and run. Many cases of one problem can instead run abreast, on a [`Tape`] made from the same program.
+
+mod arena;
+mod budget;
+mod contract;
+mod draws;
+mod kernel;
+mod number;
+mod order;
+mod plan;
+mod problem;
+mod program;
+mod reduce;
+mod results;
+mod run;
+mod tape;
+mod tiling;
+mod trace;
+
+use std::sync::{Arc, Mutex, MutexGuard};
+
+pub use budget::{Budget, Estimate, MOST_SECONDS, Stop};
+pub use draws::Draws;
+pub use problem::{Factor, Goal, MOVABLE_ZERO, Problem, Scope, Var};
+pub use tape::{LANES, Tape, UNOBSERVED};
+pub use trace::weighted;
+
+use crate::monitor::Interrupted;
+use crate::wide::Wide;
+use arena::Arena;
+use plan::{Draft, Plan, Usage, step_nanoseconds};
+use problem::Shape;
+use reduce::Reduced;
+use run::{Halt, Inputs, Runner, Slice};
+
+/// How many plans are remembered, and how many steps they may have in all.
+const MOST_PLANS: usize = 256;
+const MOST_REMEMBERED_STEPS: usize = 1 << 20;
+
+/// The largest arena that is kept for the next run.
+const MOST_KEPT_BYTES: usize = 64 << 20;
+
+/// Shorter runs report no progress.
+const LONG_SECONDS: f64 = 0.5;
+
+/// Plans and runs problems within a budget.
+#[derive(Debug)]
+pub struct Engine {
+    budget: Budget,
+    role: Role,
+    arenas: Mutex<Vec<Arena>>,
+}
+
+#[derive(Debug)]
+enum Role {
+    /// One question at a time on all cores, with the latest plans remembered.
+    Alone(Mutex<Vec<(Arc<Shape>, Arc<Plan>)>>),
+    /// A case per thread. The threads share half of the memory, and take turns with the other half.
+    Shared(Mutex<()>),
+}
+
+/// A reduced problem with a first order or a remembered plan.
+#[derive(Debug)]
+pub struct Job<'a> {
+    goal: Goal,
+    shape: Arc<Shape>,
+    reduced: Reduced<'a>,
+    start: Start,
+}
+
+#[derive(Debug)]
+enum Start {
+    Draft(Draft),
+    Planned(Arc<Plan>),
+}
+
+impl Job<'_> {
+    /// Roughly what a run would take, before any search for a better order.
+    pub fn seconds(&self) -> f64 {
+        match &self.start {
+            Start::Draft(draft) => draft.nanoseconds(&self.shape) / 1e9,
+            Start::Planned(plan) => plan.draft_seconds,
+        }
+    }
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().expect("no thread panics")
+}
+
+impl Engine {
+    /// An engine for one question at a time.
+    pub fn new(budget: Budget) -> Self {
+        Self { budget, role: Role::Alone(Mutex::default()), arenas: Mutex::default() }
+    }
+
+    /// An engine for many threads to use at once, all within this one's budget.
+    pub fn shared(&self) -> Self {
+        let budget =
+            Budget { memory: Some(self.budget.bytes() as u64 / 2), monitor: self.budget.monitor.quiet() };
+        Self { budget, role: Role::Shared(Mutex::default()), arenas: Mutex::default() }
+    }
+
+    /// What it may use.
+    pub fn budget(&self) -> &Budget {
+        &self.budget
+    }
+
+    /// Does the cheap part of the work. `None` if that already shows every weight to be zero.
+    pub fn prepare<'a>(&self, problem: Problem<'a>, goal: Goal) -> Result<Option<Job<'a>>, Interrupted> {
+        let Some((shape, reduced)) = reduce::reduce(problem, &goal) else { return Ok(None) };
+        let remembered = match &self.role {
+            Role::Alone(plans) => {
+                lock(plans).iter().find(|(known, _)| **known == shape).map(|(_, plan)| Arc::clone(plan))
+            }
+            Role::Shared(_) => None,
+        };
+        let start = match remembered {
+            Some(plan) => Start::Planned(plan),
+            None => Start::Draft(Draft::new(&shape, &self.budget.monitor)?),
+        };
+        Ok(Some(Job { goal, shape: Arc::new(shape), reduced, start }))
+    }
+
+    /// What the job's plan would take. A plan beyond the budget has an estimate too.
+    pub fn estimate(&self, job: &Job) -> Result<Estimate, Interrupted> {
+        match self.plan(job) {
+            Ok(plan) => Ok(plan.estimate.clone()),
+            Err(Stop::TooCostly(estimate)) => Ok(estimate),
+            Err(Stop::Interrupted) => Err(Interrupted),
+        }
+    }
+
+    fn plan(&self, job: &Job) -> Result<Arc<Plan>, Stop> {
+        let plan = match &job.start {
+            Start::Planned(plan) => return Ok(Arc::clone(plan)),
+            Start::Draft(draft) => Arc::new(draft.finish(&job.shape, self.usage(), &self.budget)?),
+        };
+        if let Role::Alone(plans) = &self.role {
+            let (mut plans, mut steps) = (lock(plans), 0);
+            plans.insert(0, (Arc::clone(&job.shape), Arc::clone(&plan)));
+            let fitting = plans.iter().take(MOST_PLANS).take_while(|(_, plan)| {
+                steps += plan.program.steps.len();
+                steps <= MOST_REMEMBERED_STEPS
+            });
+            let kept = fitting.count().max(1);
+            plans.truncate(kept);
+        }
+        Ok(plan)
+    }
+
+    fn usage(&self) -> Usage {
+        Usage::ONCE
+    }
+
+    /// Runs every slice of the job and folds it into a result, starting afresh in [`Wide`] if `f64` will not do.
+    fn sweep<R>(
+        &self,
+        job: &Job,
+        start: impl Fn() -> R,
+        mut fold: impl FnMut(&mut R, &Runner, &Slice),
+    ) -> Result<(R, Runner), Stop> {
+        let (mut plan, mut is_wide) = (self.plan(job)?, false);
+        loop {
+            let bytes = plan.bytes_of(if is_wide { size_of::<Wide>() } else { size_of::<f64>() });
+            let _turn = match &self.role {
+                Role::Shared(turn) if bytes > self.bytes_per_thread() => Some(lock(turn)),
+                _ => None,
+            };
+            let arena = lock(&self.arenas).pop().unwrap_or_default();
+            let (mut result, mut runner) = (start(), Runner::new(Arc::clone(&plan), arena, is_wide));
+            match self.run_slices(job, &mut runner, |runner, slice| fold(&mut result, runner, slice)) {
+                Ok(()) => return Ok((result, runner)),
+                Err(Halt::Interrupted) => return Err(Stop::Interrupted),
+                Err(Halt::OutOfMemory) => return Err(Stop::TooCostly(plan.estimate.clone())),
+                Err(Halt::OutOfRange) => is_wide = true,
+            }
+            if !self.budget.allows(plan.bytes_of(size_of::<Wide>())) {
+                let usage = Usage { entry_bytes: size_of::<Wide>(), ..self.usage() };
+                plan = Arc::new(Draft::new(&job.shape, &self.budget.monitor)?.finish(
+                    &job.shape,
+                    usage,
+                    &self.budget,
+                )?);
+            }
+        }
+    }
+
+    fn run_slices(
+        &self,
+        job: &Job,
+        runner: &mut Runner,
+        mut visit: impl FnMut(&Runner, &Slice),
+    ) -> Result<(), Halt> {
+        let (plan, monitor) = (Arc::clone(&runner.plan), &self.budget.monitor);
+        let may_use_threads = matches!(self.role, Role::Alone(_));
+        let inputs = Inputs { shape: &job.shape, tables: &job.reduced.tables, may_use_threads, monitor };
+        let is_long = plan.estimate.seconds > LONG_SECONDS;
+        let (mut done, mut reported) = (0.0, 0.0);
+        let outcome = (0..Slice::count(&plan, &job.shape)).try_for_each(|index| {
+            let slice = Slice::at(index, &plan, &job.shape);
+            runner.run(inputs, &slice, &mut |_, step| {
+                if is_long {
+                    done += step_nanoseconds(&plan.program, step) / (1e9 * plan.estimate.seconds);
+                    if done >= reported + 0.002 && done < 1.0 {
+                        reported = done;
+                        monitor.report(done);
+                    }
+                }
+            })?;
+            visit(runner, &slice);
+            Ok(())
+        });
+        if is_long {
+            monitor.report(1.0);
+        }
+        outcome
+    }
+
+    fn bytes_per_thread(&self) -> f64 {
+        self.budget.bytes() / rayon::current_num_threads() as f64
+    }
+
+    /// Keeps a finished run's memory for the next run, if it is small.
+    fn recycle(&self, runner: Runner) {
+        let bytes = runner.arena.bytes();
+        if bytes <= MOST_KEPT_BYTES
+            && (matches!(self.role, Role::Alone(_)) || bytes as f64 <= self.bytes_per_thread())
+        {
+            lock(&self.arenas).push(runner.arena);
+        }
+    }
+}

@@ -1,23 +1,21 @@
 //! The exact computations that every question is built from: lower, plan, run.
 
+mod marginals;
+mod sampler;
+mod scorer;
+
 use std::sync::Arc;
 
-use crate::monitor::{Interrupted, Monitor};
+pub use sampler::Sampler;
+pub use scorer::Scorer;
+
+pub use crate::engine::{Budget, MOST_SECONDS, UNOBSERVED};
+use crate::engine::{Engine, Estimate, Goal, Job, Problem, Stop};
+use crate::lower::{Mapping, Purpose, TooLarge, lower};
+use crate::monitor::Interrupted;
 use crate::network::{Network, State, VarId};
 use crate::question::Claim;
 use crate::wide::Wide;
-
-/// In a case for a [`Scorer`], a variable that was not observed.
-pub const UNOBSERVED: u32 = u32::MAX;
-
-/// What a computation may use.
-#[derive(Clone, Debug, Default)]
-pub struct Budget {
-    /// Bytes for tables; `None` for a safe share of what the process may use.
-    pub memory: Option<u64>,
-    /// Stops the work, and hears of its progress.
-    pub monitor: Monitor,
-}
 
 /// What a computation would take.
 #[derive(Clone, Debug)]
@@ -49,6 +47,28 @@ impl From<Interrupted> for Refusal {
     }
 }
 
+impl From<TooLarge> for Refusal {
+    fn from(TooLarge { entries, blame }: TooLarge) -> Self {
+        let bytes = entries * size_of::<f64>() as f64;
+        Self::TooCostly(Cost {
+            operations: entries,
+            seconds: entries / 1e8,
+            bytes,
+            largest_table: entries,
+            blame,
+        })
+    }
+}
+
+impl Cost {
+    /// Hidden variables are left out of the blame, since nobody can observe them.
+    fn of(estimate: Estimate, mapping: &Mapping) -> Self {
+        let Estimate { operations, seconds, bytes, largest_table, blame } = estimate;
+        let blame = blame.iter().filter_map(|&variable| mapping.declared().get(variable).copied()).collect();
+        Self { operations, seconds, bytes, largest_table, blame }
+    }
+}
+
 /// Posteriors of single variables.
 #[derive(Clone, Debug)]
 pub struct Marginals {
@@ -76,13 +96,35 @@ pub struct Gradient {
 #[derive(Debug)]
 pub struct Exact {
     network: Arc<Network>,
-    _budget: Budget,
+    engine: Engine,
+    last_split: marginals::LastSplit,
+}
+
+/// A question that the engine has accepted.
+struct Posed<'a> {
+    job: Job<'a>,
+    mapping: Mapping,
+    /// Roughly what lowering it, reducing it and laying out its steps take.
+    overhead_seconds: f64,
+}
+
+impl Posed<'_> {
+    fn refusal(&self, stop: Stop) -> Refusal {
+        refusal(stop, &self.mapping)
+    }
+}
+
+fn refusal(stop: Stop, mapping: &Mapping) -> Refusal {
+    match stop {
+        Stop::TooCostly(estimate) => Refusal::TooCostly(Cost::of(estimate, mapping)),
+        Stop::Interrupted => Refusal::Interrupted,
+    }
 }
 
 impl Exact {
     /// Does no work yet.
     pub fn new(network: Arc<Network>, budget: Budget) -> Self {
-        Self { network, _budget: budget }
+        Self { network, engine: Engine::new(budget), last_split: Default::default() }
     }
 
     /// The network.
@@ -90,80 +132,74 @@ impl Exact {
         &self.network
     }
 
-    /// The weight of the claims together with each joint state of distinct `variables`, the last
-    /// fastest. With no variables it is one number. The caller bounds the size of the table.
-    pub fn joint(&self, _variables: &[VarId], _claims: &[&Claim]) -> Result<Vec<Wide>, Refusal> {
-        todo!()
+    /// Lowers a question and does the cheap part of its work. `None` if that shows the claims to be impossible.
+    fn pose<'a>(
+        &'a self,
+        wanted: &[VarId],
+        claims: &[&'a Claim],
+        purpose: Purpose,
+        goal: impl FnOnce(&mut Problem, &Mapping) -> Goal,
+    ) -> Result<Option<Posed<'a>>, Refusal> {
+        let (mut problem, mapping) = lower(&self.network, wanted, claims, purpose, self.engine.budget())?;
+        let goal = goal(&mut problem, &mapping);
+        let overhead_seconds =
+            problem.factors.iter().map(|factor| 1e-6 + 1e-9 * factor.values.len() as f64).sum();
+        Ok(self.engine.prepare(problem, goal)?.map(|job| Posed { job, mapping, overhead_seconds }))
     }
 
-    /// Each target's posterior, or `None` if the claims are impossible.
-    pub fn marginals(&self, _targets: &[VarId], _claims: &[&Claim]) -> Result<Option<Marginals>, Refusal> {
-        todo!()
+    fn tables(&self, posed: &Posed) -> Result<(Wide, Vec<Vec<Wide>>), Refusal> {
+        self.engine.tables(&posed.job).map_err(|stop| posed.refusal(stop))
+    }
+
+    /// The weight of the claims together with each joint state of distinct `variables`, the last
+    /// fastest. With no variables it is one number. The caller bounds the size of the table.
+    pub fn joint(&self, variables: &[VarId], claims: &[&Claim]) -> Result<Vec<Wide>, Refusal> {
+        match self
+            .pose(variables, claims, Purpose::Weights, |_, mapping| Goal::Joint(mapping.all_of(variables)))?
+        {
+            Some(posed) => Ok(self.tables(&posed)?.1.swap_remove(0)),
+            None => Ok(vec![Wide::ZERO; self.network.combinations(variables) as usize]),
+        }
     }
 
     /// The joint state of `targets` that has the most weight together with the claims, and that
     /// weight; `None` if the claims are impossible.
     pub fn maximise(
         &self,
-        _targets: &[VarId],
-        _claims: &[&Claim],
+        targets: &[VarId],
+        claims: &[&Claim],
     ) -> Result<Option<(Vec<State>, Wide)>, Refusal> {
-        todo!()
+        let goal = |problem: &mut Problem, mapping: &Mapping| {
+            Goal::Maximum(mapping.with_determined(mapping.all_of(targets), problem))
+        };
+        let Some(posed) = self.pose(targets, claims, Purpose::Weights, goal)? else { return Ok(None) };
+        let mut best = self.engine.maximum(&posed.job).map_err(|stop| posed.refusal(stop))?;
+        best.iter_mut().for_each(|(states, _)| states.truncate(targets.len()));
+        Ok(best)
     }
 
     /// The derivatives of the claims' weight, right also where the weight or a number is 0.
-    pub fn gradient(&self, _claims: &[&Claim]) -> Result<Gradient, Refusal> {
-        todo!()
-    }
-
-    /// Prepares to draw from the posterior; `None` if the claims are impossible.
-    pub fn sampler(&self, _claims: &[&Claim]) -> Result<Option<Sampler>, Refusal> {
-        todo!()
-    }
-
-    /// Prepares to score about `expected_cases` cases like `first_cases`. A case holds one state,
-    /// or [`UNOBSERVED`], for each of the distinct `columns`.
-    pub fn scorer(
-        &self,
-        _columns: &[VarId],
-        _targets: &[VarId],
-        _first_cases: &[u32],
-        _expected_cases: usize,
-    ) -> Result<Scorer, Refusal> {
-        todo!()
-    }
-
-    /// What all marginals with no evidence would take.
-    pub fn cost(&self) -> Result<Cost, Interrupted> {
-        todo!()
-    }
-}
-
-/// Draws independent cases from a posterior, exactly. Threads may share it.
-#[derive(Debug)]
-pub struct Sampler;
-
-impl Sampler {
-    /// Fills `cases` with as many cases as it holds, each one state per variable in declaration order.
-    pub fn draw(&self, _random: &mut rand_pcg::Pcg64, _cases: &mut [State]) {
-        todo!()
-    }
-}
-
-/// Gives the posteriors of many cases. Threads may share it, each scoring its own batch.
-#[derive(Debug)]
-pub struct Scorer;
-
-impl Scorer {
-    /// The most cases that a batch should hold for the threads to stay evenly busy: from 1 on a
-    /// costly network to thousands on a small one.
-    pub fn batch_size(&self) -> usize {
-        todo!()
-    }
-
-    /// Fills `answers` with a row per case: each state of each target, then the log of the evidence,
-    /// which is minus infinity (and the rest of the row meaningless) for an impossible case.
-    pub fn score(&self, _cases: &[u32], _answers: &mut [f64]) -> Result<(), Refusal> {
-        todo!()
+    pub fn gradient(&self, claims: &[&Claim]) -> Result<Gradient, Refusal> {
+        let mut partials = vec![Vec::new(); self.network.len()];
+        let Some(posed) = self.pose(&[], claims, Purpose::Derivatives, |_, _| Goal::Gradient)? else {
+            return Ok(Gradient { weight: Wide::ZERO, partials });
+        };
+        let (weight, tables) = self.tables(&posed)?;
+        for (origin, table) in posed.mapping.origins.iter().zip(tables) {
+            let own = &mut partials[origin.variable.index()];
+            let Some(terms) = &origin.terms else {
+                *own = table;
+                continue;
+            };
+            if own.is_empty() {
+                *own = vec![
+                    Wide::ZERO;
+                    self.network.written_rows(origin.variable).len()
+                        * self.network.size(origin.variable)
+                ];
+            }
+            terms.iter().for_each(|&(entry, number)| own[number] = own[number] + table[entry]);
+        }
+        Ok(Gradient { weight, partials })
     }
 }

@@ -41,9 +41,17 @@ pub fn integer(name: &str) -> Option<i64> {
     name.parse().ok().filter(|value: &i64| value.to_string() == name)
 }
 
-/// `name` in double quotes.
+/// `name` in double quotes, on one line and with no control characters.
 pub fn quoted(name: &str) -> String {
-    format!("\"{}\"", name.replace('\\', "\\\\").replace('"', "\\\""))
+    let mut text = String::from('"');
+    for character in name.chars() {
+        match character {
+            '\\' | '"' => text.extend(['\\', character]),
+            _ if character.is_control() => text.extend(character.escape_unicode()),
+            _ => text.push(character),
+        }
+    }
+    text + "\""
 }
 
 /// A state as it is typed: `low`, `true`, `-3`, `"<5"`.

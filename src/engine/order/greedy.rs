@@ -1,0 +1,225 @@
+//! The first order: always eliminate the variable whose new ties weigh least (weighted min-fill).
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use fixedbitset::FixedBitSet;
+use rustc_hash::FxHashSet;
+use smallvec::SmallVec;
+
+use super::{Elimination, table_entries};
+use crate::engine::problem::{Goal, Scope, Shape, Stage, Var};
+use crate::monitor::{Interrupted, Monitor};
+
+/// Search has never been seen to bring a table of this many entries within reach.
+const HOPELESS_ENTRIES: f64 = 1e30;
+
+/// Keeps the sums of squared weights within a `u64`.
+const HEAVIEST: usize = 1024;
+
+/// Up to this many variables, a bit for each pair is quicker to clear and to read than a hash set.
+const MOST_IN_MATRIX: usize = 2048;
+
+/// The pairs of variables that share a table.
+enum Ties {
+    Matrix { bits: FixedBitSet, side: usize },
+    Set(FxHashSet<(u32, u32)>),
+}
+
+impl Ties {
+    fn contains(&self, a: Var, b: Var) -> bool {
+        match self {
+            Self::Matrix { bits, side } => bits.contains(a * side + b),
+            Self::Set(pairs) => pairs.contains(&(a.min(b) as u32, a.max(b) as u32)),
+        }
+    }
+
+    fn insert(&mut self, a: Var, b: Var) {
+        match self {
+            Self::Matrix { bits, side } => {
+                bits.insert(a * *side + b);
+                bits.insert(b * *side + a);
+            }
+            Self::Set(pairs) => drop(pairs.insert((a.min(b) as u32, a.max(b) as u32))),
+        }
+    }
+}
+
+/// A variable's fill is kept up to date tie by tie, so a variable with a million neighbours costs
+/// no more per change than any other.
+#[derive(Clone, Default)]
+struct Node {
+    /// May still list some that are gone.
+    neighbours: SmallVec<[u32; 8]>,
+    weight: u64,
+    neighbour_weight: u64,
+    /// Over the pairs of neighbours that are not tied, the products of their weights.
+    fill: u64,
+    is_gone: bool,
+    has_changed: bool,
+    is_at_front: bool,
+}
+
+struct Graph {
+    nodes: Vec<Node>,
+    ties: Ties,
+    changed: Vec<Var>,
+}
+
+impl Graph {
+    fn touch(&mut self, variable: Var) -> &mut Node {
+        if !std::mem::replace(&mut self.nodes[variable].has_changed, true) {
+            self.changed.push(variable);
+        }
+        &mut self.nodes[variable]
+    }
+
+    fn tie_all(&mut self, variables: &[Var]) {
+        for (position, &a) in variables.iter().enumerate() {
+            for &b in &variables[..position] {
+                if !self.ties.contains(a, b) {
+                    self.tie(a, b);
+                }
+            }
+        }
+    }
+
+    fn tie(&mut self, a: Var, b: Var) {
+        let (few, many) =
+            if self.nodes[a].neighbours.len() <= self.nodes[b].neighbours.len() { (a, b) } else { (b, a) };
+        let pair_weight = self.nodes[a].weight * self.nodes[b].weight;
+        let mut shared_weight = 0;
+        let mut neighbours = std::mem::take(&mut self.nodes[few].neighbours);
+        neighbours.retain(|neighbour| !self.nodes[*neighbour as usize].is_gone);
+        for &neighbour in &neighbours {
+            if self.ties.contains(many, neighbour as usize) {
+                let shared = self.touch(neighbour as usize);
+                shared.fill -= pair_weight;
+                shared_weight += shared.weight;
+            }
+        }
+        self.nodes[few].neighbours = neighbours;
+        self.ties.insert(a, b);
+        for (this, other) in [(a, b), (b, a)] {
+            let weight = self.nodes[other].weight;
+            let node = self.touch(this);
+            node.fill += weight * (node.neighbour_weight - shared_weight);
+            node.neighbour_weight += weight;
+            node.neighbours.push(other as u32);
+        }
+    }
+
+    fn separator(&self, variable: Var) -> Scope {
+        let neighbours = self.nodes[variable].neighbours.iter().map(|&neighbour| neighbour as usize);
+        neighbours.filter(|&neighbour| !self.nodes[neighbour].is_gone).collect()
+    }
+
+    fn eliminate(&mut self, variable: Var, separator: &[Var]) {
+        if self.nodes[variable].fill > 0 {
+            self.tie_all(separator);
+        }
+        self.nodes[variable].is_gone = true;
+        let Node { weight, neighbour_weight, .. } = self.nodes[variable];
+        for &neighbour in separator {
+            let node = self.touch(neighbour);
+            node.neighbour_weight -= weight;
+            node.fill -= weight * (node.neighbour_weight + node.weight - neighbour_weight);
+        }
+    }
+}
+
+/// Where the next variable may be.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Reach {
+    /// Anywhere, which is best on most networks.
+    Anywhere,
+    /// Beside those that are gone, so that one front sweeps a grid, a ladder or a network over time.
+    Front,
+}
+
+/// Orders every variable of a shape, stage by stage.
+pub fn greedy(
+    shape: &Shape,
+    stages: &[Stage],
+    reach: Reach,
+    monitor: &Monitor,
+) -> Result<Elimination, Interrupted> {
+    let side = shape.sizes.len();
+    let mut graph = Graph {
+        nodes: shape
+            .sizes
+            .iter()
+            .map(|&size| Node { weight: size.min(HEAVIEST) as u64, ..Node::default() })
+            .collect(),
+        ties: match side {
+            0..=MOST_IN_MATRIX => Ties::Matrix { bits: FixedBitSet::with_capacity(side * side), side },
+            _ => Ties::Set(FxHashSet::default()),
+        },
+        changed: Vec::with_capacity(side),
+    };
+    for scope in &shape.scopes {
+        scope.iter().for_each(|&variable| _ = graph.touch(variable));
+        graph.tie_all(scope);
+    }
+    if let Goal::Joint(kept) = &shape.goal {
+        graph.tie_all(kept);
+    }
+
+    // One integer compares faster than a tuple: the stage, the front, the fill, the neighbours' weight, the variable.
+    let key = |variable: Var, node: &Node| {
+        (stages[variable] as u128) << 126
+            | u128::from(!node.is_at_front) << 125
+            | u128::from(node.fill.min((1 << 63) - 1)) << 62
+            | u128::from(node.neighbour_weight.min((1 << 30) - 1)) << 32
+            | variable as u128
+    };
+    let count = graph.changed.len();
+    let (order, separators) = (Vec::with_capacity(count), Vec::with_capacity(count));
+    let mut result = Elimination { order, separators, settled: 0, entries: 0.0, is_hopeless: false };
+    let (mut queue, mut ready) = (BinaryHeap::new(), Vec::new());
+    while result.order.len() < count {
+        for variable in graph.changed.drain(..).rev() {
+            let node = &mut graph.nodes[variable];
+            node.has_changed = false;
+            // A variable that ties nothing new is always a best choice, and stays one.
+            if node.fill == 0 && stages[variable] == Stage::Summed {
+                ready.push(variable);
+            } else {
+                queue.push(Reverse(key(variable, node)));
+            }
+        }
+        let is_current = |&Reverse(queued): &Reverse<u128>| {
+            let variable = queued as u32 as usize;
+            queued == key(variable, &graph.nodes[variable])
+        };
+        let next = ready
+            .pop()
+            .or_else(|| std::iter::from_fn(|| queue.pop()).find(is_current).map(|key| key.0 as u32 as usize));
+        let variable = next.expect("every remaining variable is queued");
+        if graph.nodes[variable].is_gone {
+            continue;
+        }
+        monitor.check()?;
+
+        let separator = graph.separator(variable);
+        let is_path_link =
+            matches!(*separator, [a, b] if shape.sizes[a].max(shape.sizes[b]) <= shape.sizes[variable]);
+        if result.settled == result.order.len() && (graph.nodes[variable].fill == 0 || is_path_link) {
+            result.settled += 1;
+        }
+        result.entries += table_entries(variable, &separator, &shape.sizes);
+        result.is_hopeless = result.entries > HOPELESS_ENTRIES;
+        if reach == Reach::Front && graph.nodes[variable].fill > 0 {
+            separator.iter().for_each(|&neighbour| graph.nodes[neighbour].is_at_front = true);
+        }
+        if !result.is_hopeless {
+            graph.eliminate(variable, &separator);
+        }
+        result.order.push(variable);
+        result.separators.push(separator);
+        if result.is_hopeless {
+            break;
+        }
+    }
+    Ok(result)
+}

@@ -1,0 +1,239 @@
+//! Makes a tape from a plan.
+//!
+//! One run with nothing observed shows every entry that can be non-zero, and the value of every
+//! table that no finding reaches. Walking back from the results then keeps only the products that matter.
+
+use std::sync::Arc;
+
+use super::{LANES, LEAST_RESCALED, Op, Slot, Tape};
+use crate::engine::arena::{Arena, Placement};
+use crate::engine::kernel::extend_offsets;
+use crate::engine::number::{Number, Scale};
+use crate::engine::plan::Usage;
+use crate::engine::problem::Goal;
+use crate::engine::program::{Program, Step, TableId};
+use crate::engine::results::sources;
+use crate::engine::run::{Inputs, Runner, Slice};
+use crate::engine::tiling::{LEFT, OUT, RIGHT, axes_of};
+use crate::engine::{Engine, Job, Start, Stop};
+use crate::monitor::Interrupted;
+use crate::wide::Wide;
+
+/// A tape and one thread's slots must fit in the outer cache, or a plan per case is the quicker.
+const MOST_BYTES: f64 = 24e6;
+
+// Nanoseconds, as in the plans' cost model.
+const RECORDING_PER_PRODUCT: f64 = 2.0;
+const PER_TERM: f64 = 0.25;
+const PER_SLOT: f64 = 0.4;
+
+/// What the recording knows of a table.
+#[derive(Clone, Default)]
+struct Recorded {
+    /// Whether findings change it.
+    varies: bool,
+    may_be_non_zero: Vec<bool>,
+    is_needed: Vec<bool>,
+    /// Its entries, if it does not vary.
+    values: Vec<f64>,
+    scale: Scale,
+}
+
+/// A step's needed products, by position in its operands; a constant operand comes second.
+struct Products {
+    step: Step,
+    is_upward: bool,
+    counts: Vec<u32>,
+    terms: Vec<[u32; 2]>,
+}
+
+impl Engine {
+    /// A tape for a job with [`Goal::Marginals`], or [`Goal::Joint`] of one variable, whose tracked
+    /// factors are the case's columns: one or more, each all ones over one variable.
+    ///
+    /// `None` unless making it and running it on `cases` cases beats `rival_seconds`.
+    pub fn tape(&self, job: &Job, cases: f64, rival_seconds: f64) -> Result<Option<Tape>, Interrupted> {
+        let Start::Draft(draft) = &job.start else { return Ok(None) };
+        let usage =
+            Usage { runs: cases / LANES as f64, most_search: rival_seconds * 1e9 / 64.0, ..self.usage() };
+        let plan = match draft.finish(
+            &job.shape,
+            Usage { most_search: usage.most_search.min(self.usage().most_search), ..usage },
+            &self.budget,
+        ) {
+            Ok(plan) => plan,
+            Err(Stop::TooCostly(_)) => return Ok(None),
+            Err(Stop::Interrupted) => return Err(Interrupted),
+        };
+        let recording_seconds = plan.estimate.operations * RECORDING_PER_PRODUCT / 1e9;
+        if !plan.sliced.is_empty()
+            || plan.estimate.bytes > MOST_BYTES
+            || recording_seconds > rival_seconds / 8.0
+        {
+            return Ok(None);
+        }
+        let mut runner = Runner::new(Arc::new(plan), Arena::default(), false);
+        let tables = self.probe(job, &mut runner);
+        runner.arena = Arena::default();
+        self.budget.monitor.check()?;
+
+        let most_terms =
+            (rival_seconds * 1e9 / cases / PER_TERM).min(MOST_BYTES / size_of::<[u32; 2]>() as f64);
+        let tape = tables.and_then(|tables| record(job, &runner, tables, most_terms as usize));
+        Ok(tape.filter(|tape| {
+            let slot_bytes = (tape.slots * size_of::<Slot>()) as f64;
+            slot_bytes <= MOST_BYTES
+                && self.budget.allows(slot_bytes * rayon::current_num_threads() as f64)
+                && tape.seconds_per_case * cases < rival_seconds
+        }))
+    }
+
+    fn probe(&self, job: &Job, runner: &mut Runner) -> Option<Vec<Recorded>> {
+        let mut tables = vec![Recorded::default(); runner.plan.program.tables.len()];
+        job.shape.tracked.iter().for_each(|&factor| tables[factor].varies = true);
+        let monitor = &self.budget.monitor;
+        let inputs =
+            Inputs { shape: &job.shape, tables: &job.reduced.tables, may_use_threads: false, monitor };
+        let outcome = runner.run(inputs, &Slice(Vec::new()), &mut |runner, step| {
+            tables[step.out].varies = tables[step.left].varies || tables[step.right].varies;
+            if !tables[step.out].varies {
+                return;
+            }
+            for id in [step.left, step.right, step.out] {
+                let ((values, scale), table) = (runner.stored(id), &mut tables[id]);
+                if table.is_needed.is_empty() {
+                    table.is_needed = vec![false; values.len()];
+                    table.may_be_non_zero = values.iter().map(|&value| value != 0.0).collect();
+                    if !table.varies {
+                        (table.values, table.scale) = (values.to_vec(), scale);
+                        f64::centre(&mut table.values, &mut table.scale);
+                    }
+                }
+            }
+        });
+        outcome.ok().map(|()| tables)
+    }
+}
+
+fn record(job: &Job, runner: &Runner, mut tables: Vec<Recorded>, most_terms: usize) -> Option<Tape> {
+    let (program, results) = (&runner.plan.program, sources(job, runner));
+    for &result in results.iter().chain([&program.root]) {
+        tables[result].is_needed = tables[result].may_be_non_zero.clone();
+    }
+    let mut products = needed_products(program, &mut tables, most_terms)?;
+
+    // Only needed entries get a slot, or a place among the constants.
+    let count = |table: &Recorded| table.is_needed.iter().filter(|&&is_needed| is_needed).count();
+    let lens: Vec<usize> = tables.iter().map(|table| if table.varies { count(table) } else { 0 }).collect();
+    let steps: Vec<Step> = products.iter().map(|products| products.step).collect();
+    let placement = Placement::new(&lens, &steps, results.iter().copied().chain([program.root]));
+    let slots_of = |table: TableId| placement.starts[table]..placement.starts[table] + lens[table];
+    let mut constants = Vec::new();
+    let mut places: Vec<Vec<u32>> = Vec::with_capacity(tables.len());
+    for (table, &start) in tables.iter().zip(&placement.starts) {
+        let first = if table.varies { start } else { constants.len() };
+        constants
+            .extend(table.values.iter().zip(&table.is_needed).filter(|entry| *entry.1).map(|entry| entry.0));
+        let next = |place: &mut usize, &is_needed: &bool| {
+            Some(std::mem::replace(place, *place + usize::from(is_needed)) as u32)
+        };
+        places.push(table.is_needed.iter().scan(first, next).collect());
+    }
+    let needed = |table: TableId, variable| {
+        let states =
+            job.reduced.domains.states(variable).iter().zip(&places[table]).zip(&tables[table].is_needed);
+        states.filter(|entry| *entry.1).map(|((&state, &slot), _)| (state, slot as usize))
+    };
+
+    let mut columns: Vec<Option<usize>> = vec![None; tables.len()];
+    (0..).zip(&job.shape.tracked).for_each(|(column, &factor)| columns[factor] = Some(column));
+    let mut scales: Vec<Scale> = tables.iter().map(|table| table.scale).collect();
+    let (mut ops, mut nanoseconds) = (Vec::new(), 0.0);
+    for Products { step, is_upward, counts, mut terms } in products.drain(..) {
+        for table in [step.left, step.right] {
+            if let Some(column) = columns[table].take() {
+                let states = needed(table, job.reduced.tracked_scopes[column][0])
+                    .map(|(state, _)| state as u32)
+                    .collect();
+                ops.push(Op::Indicate { start: placement.starts[table], column, states });
+            }
+        }
+        let most_summed = counts.iter().max().map_or(1, |&count| count as usize);
+        for table in [step.left, step.right].into_iter().filter(|&table| tables[table].varies) {
+            let Scale { exponent, low, high } = scales[table];
+            if scales[step.left].times(scales[step.right], most_summed).is_none()
+                && (low < LEAST_RESCALED || high > 1)
+            {
+                ops.push(Op::Rescale { slots: slots_of(table), affects_total: is_upward });
+                scales[table] = Scale { exponent, low: (low - high).max(LEAST_RESCALED), high: 1 };
+            }
+        }
+        scales[step.out] = scales[step.left].times(scales[step.right], most_summed)?;
+        for [left, right] in &mut terms {
+            (*left, *right) = (places[step.left][*left as usize], places[step.right][*right as usize]);
+        }
+        nanoseconds += PER_TERM * terms.len() as f64 + PER_SLOT * counts.len() as f64;
+        ops.push(Op::Sums {
+            start: placement.starts[step.out],
+            counts,
+            terms,
+            by_constants: !tables[step.right].varies,
+        });
+    }
+
+    let (Goal::Marginals(variables) | Goal::Joint(variables)) = &job.goal else { return None };
+    let targets = variables.iter().zip(&results).map(|(&variable, &result)| {
+        let mut slots = vec![None; job.reduced.domains.full_sizes[variable]];
+        needed(result, variable).for_each(|(state, slot)| slots[state] = Some(slot));
+        slots
+    });
+    Some(Tape {
+        ops,
+        constants,
+        slots: placement.len,
+        columns: job.shape.tracked.len(),
+        total: slots_of(program.root),
+        total_factor: job.reduced.constant * Wide::scaled(1.0, scales[program.root].exponent),
+        targets: targets.collect(),
+        seconds_per_case: nanoseconds / 1e9,
+    })
+}
+
+/// Lists the products that lead to needed entries, and marks their operands as needed too.
+fn needed_products(
+    program: &Program,
+    tables: &mut [Recorded],
+    mut most_terms: usize,
+) -> Option<Vec<Products>> {
+    let mut all = Vec::new();
+    for (index, mut step) in program.steps.iter().copied().enumerate().rev() {
+        if !tables[step.out].varies {
+            continue;
+        }
+        if !tables[step.left].varies {
+            std::mem::swap(&mut step.left, &mut step.right);
+        }
+        let (mut rows, mut offsets) = (vec![[0; 3]], vec![[0; 3]]);
+        for axis in axes_of(program, &step) {
+            extend_offsets(if axis.strides[OUT] == 0 { &mut offsets } else { &mut rows }, &axis);
+        }
+        let [out, left, right] = tables.get_disjoint_mut([step.out, step.left, step.right]).ok()?;
+        let (mut counts, mut terms) = (Vec::new(), Vec::new());
+        for row in rows.iter().filter(|row| out.is_needed[row[OUT]]) {
+            let before = terms.len();
+            for offset in &offsets {
+                let (left_at, right_at) = (row[LEFT] + offset[LEFT], row[RIGHT] + offset[RIGHT]);
+                if left.may_be_non_zero[left_at] & right.may_be_non_zero[right_at] {
+                    (left.is_needed[left_at], right.is_needed[right_at]) = (true, true);
+                    terms.push([left_at as u32, right_at as u32]);
+                }
+            }
+            most_terms = most_terms.checked_sub(terms.len() - before)?;
+            counts.push((terms.len() - before) as u32);
+        }
+        terms.shrink_to_fit();
+        all.push(Products { step, is_upward: index < program.upward, counts, terms });
+    }
+    all.reverse();
+    Some(all)
+}

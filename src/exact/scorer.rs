@@ -1,0 +1,126 @@
+//! The posteriors of many cases, by whichever way is estimated to be quicker.
+//!
+//! A tape plans once and runs cases abreast, which wins on small or sparse networks. A plan per
+//! case wins on large ones, where each case's findings cut the graph.
+
+use std::sync::Arc;
+
+use super::{Exact, Refusal, UNOBSERVED};
+use crate::engine::{Factor, LANES, Problem, Tape};
+use crate::lower::{Mapping, Purpose};
+use crate::network::VarId;
+use crate::question::Claim;
+
+/// How many cases are tried to estimate a plan per case.
+const TRIED_CASES: usize = 3;
+
+/// Long enough to hide what a batch costs to hand over, and short enough to keep the threads level.
+const SECONDS_PER_BATCH: f64 = 2e-3;
+
+/// Gives the posteriors of many cases. Threads may share it, each scoring its own batch.
+#[derive(Debug)]
+pub struct Scorer {
+    exact: Exact,
+    columns: Vec<VarId>,
+    targets: Vec<VarId>,
+    tape: Option<Tape>,
+    batch_size: usize,
+}
+
+fn claims_of(columns: &[VarId], case: &[u32]) -> Vec<Claim> {
+    let findings = columns.iter().zip(case).filter(|&(_, &state)| state != UNOBSERVED);
+    findings.map(|(&variable, &state)| Claim::Is(variable, state as usize)).collect()
+}
+
+impl Exact {
+    /// Prepares to score about `expected_cases` cases like `first_cases`. A case holds one state,
+    /// or [`UNOBSERVED`], for each of the distinct `columns`.
+    pub fn scorer(
+        &self,
+        columns: &[VarId],
+        targets: &[VarId],
+        first_cases: &[u32],
+        expected_cases: usize,
+    ) -> Result<Scorer, Refusal> {
+        let exact = Self {
+            network: Arc::clone(&self.network),
+            engine: self.engine.shared(),
+            last_split: Default::default(),
+        };
+        let (mut seconds, mut tried) = (0.0, 0);
+        for case in first_cases.chunks(columns.len().max(1)).take(TRIED_CASES) {
+            let claims = claims_of(columns, case);
+            if let Some(posed) = exact.pose_marginals(targets, &claims.iter().collect::<Vec<_>>())? {
+                (seconds, tried) = (seconds + posed.overhead_seconds + posed.job.seconds(), tried + 1);
+            }
+        }
+        let seconds_per_case = if tried == 0 { SECONDS_PER_BATCH } else { seconds / f64::from(tried) };
+
+        let is_worth_a_tape = expected_cases > LANES && !columns.is_empty();
+        let tape = if is_worth_a_tape {
+            exact.tape(columns, targets, expected_cases as f64, seconds_per_case)?
+        } else {
+            None
+        };
+        let batch_size = match &tape {
+            Some(tape) => ((SECONDS_PER_BATCH / tape.seconds_per_case()) as usize)
+                .clamp(4 * LANES, 4096)
+                .next_multiple_of(LANES),
+            None => ((SECONDS_PER_BATCH / seconds_per_case) as usize).max(1),
+        };
+        Ok(Scorer { exact, columns: columns.to_vec(), targets: targets.to_vec(), tape, batch_size })
+    }
+
+    fn tape(
+        &self,
+        columns: &[VarId],
+        targets: &[VarId],
+        cases: f64,
+        rival_seconds_per_case: f64,
+    ) -> Result<Option<Tape>, Refusal> {
+        let goal = |problem: &mut Problem, mapping: &Mapping| {
+            problem.factors.extend(columns.iter().map(|&column| Factor {
+                scope: smallvec::smallvec![mapping.of(column)],
+                values: vec![1.0; self.network.size(column)].into(),
+                tracked: true,
+            }));
+            Self::marginals_goal(mapping.all_of(targets))
+        };
+        let Some(posed) = self.pose(&[targets, columns].concat(), &[], Purpose::Weights, goal)? else {
+            return Ok(None);
+        };
+        Ok(self.engine.tape(&posed.job, cases, cases * rival_seconds_per_case)?)
+    }
+}
+
+impl Scorer {
+    /// The most cases that a batch should hold for the threads to stay evenly busy: from 1 on a
+    /// costly network to thousands on a small one.
+    pub fn batch_size(&self) -> usize {
+        self.batch_size
+    }
+
+    /// Fills `answers` with a row per case: each state of each target, then the log of the evidence,
+    /// which is minus infinity (and the rest of the row meaningless) for an impossible case.
+    pub fn score(&self, cases: &[u32], answers: &mut [f64]) -> Result<(), Refusal> {
+        let width = self.targets.iter().map(|&target| self.exact.network.size(target)).sum::<usize>() + 1;
+        let left = match &self.tape {
+            Some(tape) => tape.run(cases, answers),
+            None => (0..answers.len() / width).collect(),
+        };
+        for index in left {
+            let claims = claims_of(&self.columns, &cases[index * self.columns.len()..]);
+            let row = &mut answers[index * width..][..width];
+            row[width - 1] = f64::NEG_INFINITY;
+            if let Some(marginals) =
+                self.exact.marginals(&self.targets, &claims.iter().collect::<Vec<_>>())?
+            {
+                row.iter_mut()
+                    .zip(marginals.posteriors.iter().flatten())
+                    .for_each(|(answer, chance)| *answer = chance.to_f64());
+                row[width - 1] = marginals.evidence.ln();
+            }
+        }
+        Ok(())
+    }
+}
