@@ -141,6 +141,16 @@ pub struct Rows {
     pub values: Vec<f64>,
 }
 
+impl Rows {
+    /// Each row with its numbers.
+    pub fn with_numbers(&self) -> impl Iterator<Item = (&Row, &[f64])> {
+        let mut rest = &self.values[..];
+        self.rows
+            .iter()
+            .map(move |row| (row, rest.split_off(..row.width as usize).expect("each row's numbers")))
+    }
+}
+
 /// One of [`Rows`].
 #[derive(Clone, Copy, Debug)]
 pub struct Row {

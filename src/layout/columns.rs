@@ -6,10 +6,12 @@ use itertools::Itertools;
 use smallvec::SmallVec;
 use unicode_width::UnicodeWidthStr;
 
-use super::{INDENT, WIDTH};
+use super::INDENT;
 
-/// A column that would start further right than this sticks out alone, and does not push the other lines along.
-const FURTHEST_COLUMN: usize = WIDTH + 20;
+/// A line that is this much longer than most sticks out alone, and does not push the others along.
+const MOST_OVERHANG: usize = 32;
+/// Later patterns of a row are not lined up.
+const MOST_COLUMNS: usize = 64;
 
 /// A place in a line's text where a column starts.
 #[derive(Clone, Copy)]
@@ -69,8 +71,11 @@ fn align(lines: &mut [Printed], stops: impl Iterator<Item = (usize, usize)>) {
     }
 }
 
+/// The column to pad to.
 fn furthest(columns: impl Iterator<Item = usize>) -> usize {
-    columns.filter(|&column| column <= FURTHEST_COLUMN).max().unwrap_or(0)
+    let columns = columns.sorted_unstable().collect_vec();
+    let is_near = |column: &usize| *column <= columns[columns.len() / 2] + MOST_OVERHANG;
+    columns.iter().copied().rfind(is_near).unwrap_or(0)
 }
 
 /// Lines up the patterns of the `rows` that have equally many, and then all their arrows.
@@ -78,7 +83,7 @@ pub fn align_rows(lines: &mut [Printed], rows: &[usize]) {
     let rows = rows.iter().filter(|&&row| lines[row].has_arrow).map(|&row| (lines[row].stops.len() - 1, row));
     let rows = rows.sorted().collect_vec();
     for alike in rows.chunk_by(|one, other| one.0 == other.0) {
-        for stop in 0..alike[0].0.min(FURTHEST_COLUMN / 2) {
+        for stop in 0..alike[0].0.min(MOST_COLUMNS) {
             align(lines, alike.iter().map(|&(_, row)| (row, stop)));
         }
     }

@@ -2,10 +2,11 @@
 
 use itertools::Itertools;
 
-use super::{MOST_MISTAKES, missing_table, tidy};
+use super::labels::{self, state_after};
+use super::{MOST_MISTAKES, tidy};
 use crate::check::names::unknown_state;
-use crate::check::row::{self, Axis, Origin};
-use crate::check::table::{self, RowPlace, Shape, TableBuilder};
+use crate::check::row::{self, Origin};
+use crate::check::table::{self, Shape};
 use crate::diagnostic::words::{counted, grouped, significant};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::formats::draft::{Body, Name, Numbers, Order, Rows};
@@ -44,7 +45,7 @@ impl<'a> Tables<'a> {
     ) -> Option<Definition> {
         let table = match body {
             Body::Listed(numbers, order) => self.listed(shape, numbers, order, diagnostics),
-            Body::Labelled(rows) => self.labelled(shape, &rows, diagnostics),
+            Body::Labelled(rows) => self.labelled(shape, rows, diagnostics),
             Body::Outcomes(outcomes, span) => self.certain(shape, &outcomes, span, diagnostics),
             Body::NoisyMax { parameters, .. } if parents.is_empty() => {
                 self.listed(shape, parameters, Order::ChildFastest, diagnostics)
@@ -132,69 +133,9 @@ impl<'a> Tables<'a> {
         table::dense(shape, values, spans, diagnostics)
     }
 
-    fn labelled(&mut self, shape: &Shape, rows: &Rows, diagnostics: &mut Vec<Diagnostic>) -> Option<Table> {
-        if rows.rows.is_empty() {
-            diagnostics.push(missing_table(shape.child.name, shape.child.span));
-            return None;
-        }
-        let mut builder = TableBuilder::new(*shape, rows.rows.len());
-        let is_wildcard = |label: &Span, parent: &Axis| {
-            self.text.as_bytes()[label.range()] == *b"*" && parent.domain.find("*").is_none()
-        };
-        let has_wildcards = rows
-            .labels
-            .iter()
-            .zip(shape.parents.iter().cycle())
-            .any(|(label, parent)| is_wildcard(label, parent));
-        let (mut labels, mut values) = (&rows.labels[..], &rows.values[..]);
-        let (mut states, mut patterned, mut defaults) =
-            (vec![0; shape.parents.len()], Vec::new(), Vec::new());
-        'rows: for row in &rows.rows {
-            let numbers = values.split_off(..row.width as usize).expect("each row's numbers");
-            self.observe(numbers, row.span);
-            if row.is_default {
-                defaults.push((Vec::new(), numbers, RowPlace { row: row.span, numbers: row.span }));
-                continue;
-            }
-            let own = labels.split_off(..states.len()).expect("a label per parent");
-            let place = RowPlace { row: own.first().unwrap_or(&row.span).to(row.span), numbers: row.span };
-            let mut pattern = Vec::new();
-            for (at, (&label, parent)) in own.iter().zip(shape.parents).enumerate() {
-                let text = &self.text[label.range()];
-                let is_position =
-                    rows.labels_are_positions && !self.text[label.end as usize..].starts_with('"');
-                let position = is_position.then(|| text.parse::<State>().ok()).flatten();
-                let found = position.map_or_else(|| state_after(states[at], text, parent), Some);
-                match found.filter(|&state| state < parent.domain.len()) {
-                    Some(state) => states[at] = state,
-                    None if text == "*" => continue,
-                    None if diagnostics.len() > MOST_MISTAKES => return None,
-                    None => {
-                        diagnostics.push(unknown_label(text, position.is_some(), label, parent));
-                        builder.skip_row();
-                        continue 'rows;
-                    }
-                }
-                if has_wildcards {
-                    pattern.push((at, parent.domain.set_of([states[at]])));
-                }
-            }
-            if has_wildcards {
-                patterned.push((pattern, numbers, place));
-            } else {
-                builder.row(&states, Some(numbers), place);
-            }
-        }
-        // With wildcards, which are aGrUM's, a later row overrides an earlier one.
-        patterned.reverse();
-        // A default is harmless beside a full set of rows.
-        if !has_wildcards && shape.combinations() == Some(rows.rows.len() - defaults.len()) {
-            defaults.clear();
-        }
-        for (pattern, numbers, place) in patterned.into_iter().chain(defaults) {
-            builder.pattern_row(pattern, Some(numbers), place);
-        }
-        builder.finish(diagnostics)
+    fn labelled(&mut self, shape: &Shape, rows: Rows, diagnostics: &mut Vec<Diagnostic>) -> Option<Table> {
+        rows.with_numbers().for_each(|(row, numbers)| self.observe(numbers, row.span));
+        labels::table(self.text, shape, rows, diagnostics)
     }
 
     /// A table in which each row is one state for certain.
@@ -296,25 +237,6 @@ fn columns(shape: &Shape, strengths: &Numbers) -> Option<Vec<(usize, State)>> {
         columns.extend(order.iter().map(|&state| (at, state as State)));
     }
     rest.is_empty().then_some(columns)
-}
-
-/// The state of this name. From row to row, a parent's state mostly stays or moves on by one.
-#[inline]
-fn state_after(previous: State, name: &str, variable: &Axis) -> Option<State> {
-    let names = variable.domain.names();
-    let next = if previous + 1 < names.len() { previous + 1 } else { 0 };
-    [previous, next]
-        .into_iter()
-        .find(|&state| names[state] == name)
-        .or_else(|| variable.domain.find(&tidy(name)))
-}
-
-fn unknown_label(label: &str, is_position: bool, span: Span, parent: &Axis) -> Diagnostic {
-    if !is_position {
-        return unknown_state(&tidy(label), span, *parent);
-    }
-    Diagnostic::error("unknown-state", format!("`{}` has no state at position {label}", parent.name))
-        .label(span, format!("its states are numbered from 0 to {}", parent.domain.len() - 1))
 }
 
 /// The last number of a row that leaves it out. What is only the rounding of the others' sum is 0.

@@ -84,12 +84,14 @@ pub fn miscounted(labels: usize, child: &Name, parents: usize, span: Span) -> Bo
 #[inline]
 pub fn numbers(scanner: &mut Scanner, rows: &mut Rows, is_default: bool) -> Read<()> {
     let before = rows.values.len();
-    let Some((first, start)) = scanner.number() else { return Err(scanner.unexpected("a number")) };
-    rows.values.push(first);
-    let mut end = scanner.at;
-    while let Some((value, _)) = scanner.number() {
+    scanner.peek();
+    let (start, mut end) = (scanner.at, scanner.at);
+    scanner.each_number(usize::MAX, |value, bytes| {
         rows.values.push(value);
-        end = scanner.at;
+        end = bytes.end;
+    });
+    if end == start {
+        return Err(scanner.unexpected("a number"));
     }
     let width = (rows.values.len() - before) as u32;
     rows.rows.push(Row { span: scanner.span(start..end), width, is_default });

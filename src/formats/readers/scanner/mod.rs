@@ -2,12 +2,15 @@
 //!
 //! Nothing here recurses, so no depth of nesting can overflow the stack.
 
+mod numbers;
+
 use std::borrow::Cow;
 use std::ops::Range;
 
 use super::Read;
 use crate::diagnostic::{Diagnostic, FileId, Span};
-use crate::formats::draft::{Name, Numbers};
+use crate::formats::draft::Name;
+use numbers::is_out_of_range;
 
 /// What a byte is to a format.
 #[derive(Clone, Copy, PartialEq)]
@@ -139,11 +142,12 @@ impl<'a> Scanner<'a> {
     #[inline]
     pub fn word(&mut self) -> Option<Span> {
         self.peek()?;
-        let start = self.at;
-        while !self.word_ends_at(self.at) {
-            self.at += 1;
+        let (start, mut end) = (self.at, self.at);
+        while !self.word_ends_at(end) {
+            end += 1;
         }
-        (self.at > start).then(|| self.span(start..self.at))
+        self.at = end;
+        (end > start).then(|| self.span(start..end))
     }
 
     /// Takes this word, in any letter case, if it comes next.
@@ -158,7 +162,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// Takes a word or a string, if one comes next, and gives the place of what is inside any quotes.
-    #[inline]
+    #[inline(always)]
     pub fn token(&mut self) -> Read<Option<Span>> {
         if self.peek() == Some(b'"') { self.string().map(Some) } else { Ok(self.word()) }
     }
@@ -201,76 +205,6 @@ impl<'a> Scanner<'a> {
             return Ok(self.slice(self.span(name.span.start as usize..self.at)));
         }
         Ok(name)
-    }
-
-    /// Takes a whole number, which must come next.
-    pub fn count(&mut self, what: &str) -> Read<(usize, Span)> {
-        self.peek();
-        let start = self.at;
-        let digits = self.text.as_bytes()[start..].iter().take_while(|byte| byte.is_ascii_digit()).count();
-        let end = start + digits;
-        if digits == 0 || !(self.word_ends_at(end) || self.text[end..].starts_with(']')) {
-            return Err(self.unexpected(what));
-        }
-        self.at = end;
-        Ok((self.text[start..end].parse().unwrap_or(usize::MAX), self.span(start..end)))
-    }
-
-    /// Takes a number if one comes next, after any commas, and gives its first byte too.
-    /// One that an f64 cannot hold is left, for [`Scanner::unexpected`] to explain.
-    #[inline]
-    pub fn number(&mut self) -> Option<(f64, usize)> {
-        while self.peek()? == b',' {
-            self.at += 1;
-        }
-        let start = self.at;
-        let rest = &self.text.as_bytes()[start..];
-        // Most of a large table is zeros.
-        let zeros = match rest {
-            [b'0', b'.', decimals @ ..] => 2 + decimals.iter().take_while(|&&digit| digit == b'0').count(),
-            _ => 0,
-        };
-        if zeros > 0 && self.word_ends_at(start + zeros) {
-            self.at += zeros;
-            return Some((0.0, start));
-        }
-        let (value, length) = fast_float2::parse_partial::<f64, _>(rest).ok()?;
-        if !self.word_ends_at(start + length)
-            || (!value.is_normal() && is_out_of_range(value, &rest[..length]))
-        {
-            return None;
-        }
-        self.at += length;
-        Some((value, start))
-    }
-
-    /// Takes as many numbers as come next, up to `most`.
-    pub fn numbers(&mut self, numbers: &mut Numbers, most: usize) {
-        for _ in 0..most {
-            let Some((value, start)) = self.number() else { break };
-            numbers.values.push(value);
-            numbers.places.push(start as u32..self.at as u32);
-        }
-    }
-
-    /// Takes numbers up to the end of a field, and gives the length of the runs between parentheses
-    /// if they all agree. The parentheses say nothing else, and in real files do not always balance.
-    pub fn nested_numbers(&mut self, field: Span) -> Read<(Numbers, Option<usize>)> {
-        let mut numbers = Numbers::new(field);
-        let (mut shortest, mut longest) = (usize::MAX, 0);
-        loop {
-            let before = numbers.values.len();
-            self.numbers(&mut numbers, usize::MAX);
-            let run = numbers.values.len() - before;
-            if run > 0 {
-                (shortest, longest) = (shortest.min(run), longest.max(run));
-            }
-            match self.peek() {
-                Some(b'(' | b')') => self.at += 1,
-                Some(b';' | b'}') => return Ok((numbers, (shortest == longest).then_some(longest))),
-                _ => return Err(self.unexpected("a number or `;`")),
-            }
-        }
     }
 
     /// Takes the `;` after a field, which may be left out before a `}`.
@@ -324,12 +258,6 @@ pub fn malformed(message: impl Into<String>, span: Span) -> Box<Diagnostic> {
 
 fn visible(character: char) -> Vec<char> {
     if character.is_control() { character.escape_default().collect() } else { vec![character] }
-}
-
-/// Whether `value` is not finite, or is zero only because `text` is too small for an f64.
-fn is_out_of_range(value: f64, text: &[u8]) -> bool {
-    let mut significand = text.iter().take_while(|byte| !byte.eq_ignore_ascii_case(&b'e'));
-    !value.is_finite() || (value == 0.0 && significand.any(|digit| (b'1'..=b'9').contains(digit)))
 }
 
 /// Undoes `\"`, `\\`, `\n`, `\t` and a backslash that continues the line. Any other backslash is itself.

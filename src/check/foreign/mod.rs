@@ -1,6 +1,7 @@
 //! Other tools' files, through the same checks as `.bbn`: here their names and graph, and in
 //! [`numbers`] their tables.
 
+mod labels;
 mod numbers;
 
 use std::borrow::Cow;
