@@ -42,7 +42,7 @@ pub fn fold(table: &[f64], width: usize, sizes: &[usize]) -> Option<Vec<Fold>> {
     let cases = |fold: &Fold| fold.states.iter().map(Vec::len).product::<usize>();
     let is_rest = |group: &mut Vec<Fold>| {
         group.len() > 2
-            || (group.len() == 2 && 2 * group.iter().map(cases).sum::<usize>() > table.len() / width)
+            || (group.len() == 2 && 2 * group.iter().map(cases).sum::<usize>() >= table.len() / width)
     };
     let rest = groups.pop_if(is_rest).map(|group| Fold { states: everything, row: group[0].row });
     let folds = groups.into_iter().flatten().sorted_by_key(|fold| fold.row).chain(rest).collect_vec();
