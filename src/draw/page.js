@@ -23,7 +23,12 @@ function lookAt(x, y, scale) {
 }
 
 const fittingScale = () => Math.min(1.5, 0.96 * stage.clientWidth / width, 0.96 * stage.clientHeight / height);
-const fit = () => lookAt(firstX + width / 2, firstY + height / 2, fittingScale());
+let fittedView;
+
+function fit() {
+  lookAt(firstX + width / 2, firstY + height / 2, fittingScale());
+  fittedView = JSON.stringify(view);
+}
 
 function pan(right, down) {
   view.x -= right / view.scale;
@@ -166,5 +171,6 @@ $("#zoom-in").onclick = keys["+"];
 $("#zoom-out").onclick = keys["-"];
 $("#fit").onclick = fit;
 $("#close").onclick = () => select(-1);
+addEventListener("resize", () => fittedView === JSON.stringify(view) && fit());
 new ResizeObserver(show).observe(stage);
 fit();
