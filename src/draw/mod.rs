@@ -212,9 +212,9 @@ impl<'a> Picture<'a> {
         let size =
             format!("{} and {}", counted(self.nodes.len(), "variable"), counted(self.arcs.len(), "arc"));
         let hint = match (self.request.around, self.request.steps) {
-            ([], _) => format!("draw a part of it, as with `--around '{}'`", self.name(&self.nodes[0])),
-            (_, 2..) => "take fewer `--steps`".into(),
-            _ => "draw `--around` a variable with fewer neighbours".into(),
+            ([], _) => "draw a part of it, with `--around` and the name of a variable",
+            (_, 2..) => "take fewer `--steps`",
+            _ => "draw `--around` a variable with fewer neighbours",
         };
         Diagnostic::error("picture-too-large", format!("a picture of {size} is too large to lay out"))
             .hint(hint)

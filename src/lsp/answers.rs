@@ -14,6 +14,7 @@ use std::time::{Duration, Instant};
 
 use gen_lsp_types as lsp;
 use itertools::Itertools;
+use rustc_hash::FxHashSet;
 
 use super::summary::{Shown, code_block, line};
 use super::text::Text;
@@ -29,8 +30,8 @@ use crate::session::{Reply, Session};
 const MOMENT: Duration = Duration::from_millis(250);
 /// How often news is sent while quick statements are still running.
 const NEWS_INTERVAL: Duration = Duration::from_secs(1);
-/// How long a statement that was put off may take. Merely opening a file starts this work.
-const LONGEST: Duration = Duration::from_secs(60);
+/// How long each later try may take. There is a last, because merely opening a file starts this work.
+const LONGER: [Duration; 2] = [Duration::from_secs(3), Duration::from_secs(60)];
 /// What inference may hold, beside an editor.
 const MEMORY_BYTES: u64 = 1 << 30;
 /// As much stack as the main thread has, which the limits on nesting assume.
@@ -247,14 +248,28 @@ impl Job {
             }
         }
         tell(progress);
-        let mut given_up = Vec::new();
-        for (statement, round, snapshot) in put_off.into_iter().take_while(|_| self.goes_on()) {
-            if !given_up.contains(&statement.span) {
-                session.restore(snapshot);
-                let outcome = self.attempt(&mut session, statement, LONGEST);
-                given_up.extend(outcome.is_none().then_some(statement.span));
-                tell(vec![(statement.span, round, outcome.unwrap_or(Outcome::TooSlow))]);
-            }
+        for patience in LONGER {
+            // The other rounds of a loop would most likely run out of time too.
+            let mut too_slow = FxHashSet::default();
+            put_off.retain(|&(statement, round, ref snapshot)| {
+                if self.goes_on() && !too_slow.contains(&statement.span) {
+                    session.restore(snapshot.clone());
+                    if let Some(outcome) = self.attempt(&mut session, statement, patience) {
+                        tell(vec![(statement.span, round, outcome)]);
+                        return false;
+                    }
+                    too_slow.insert(statement.span);
+                }
+                true
+            });
+        }
+        if !put_off.is_empty() {
+            tell(
+                put_off
+                    .iter()
+                    .map(|&(statement, round, _)| (statement.span, round, Outcome::TooSlow))
+                    .collect(),
+            );
         }
     }
 

@@ -1,15 +1,21 @@
 //! Answers beside their queries, and in hovers.
 
+use serde_json::Value;
+
 use super::{Buffer, Editor, each, string};
 
 const MODEL: &str =
     "# Is it `wet`? ```<b>\nvar \"🌧\": bool ~ 0.2\nvar Mud: bool given \"🌧\" { true => 0.8; false => 0.2 }\n";
 
-/// The hints, once none is still being worked out.
-fn settled_hints(editor: &mut Editor, buffer: &Buffer) -> serde_json::Value {
+pub fn settled_hints(editor: &mut Editor, buffer: &Buffer) -> Value {
+    hints_with(0, editor, buffer)
+}
+
+/// The hints, once no more than `pending` are still being worked out.
+fn hints_with(pending: usize, editor: &mut Editor, buffer: &Buffer) -> Value {
     loop {
         let hints = editor.ask("inlayHint", buffer);
-        if !each(&hints, "label").contains(&"…") {
+        if each(&hints, "label").iter().filter(|&&label| label == "…").count() <= pending {
             return hints;
         }
         editor.client.receive(|message| message["method"] == "workspace/inlayHint/refresh");
@@ -73,8 +79,7 @@ fn a_costly_query_holds_up_neither_typing_nor_other_answers() {
             var X[i, j]: bool given X[i - 1, j], X[i, j - 1] { true, true => 0.9; false, false => 0.2; _ => 0.4 }\n\
         } }\nquery P(X[24, 24] = true)\nquery P(X[0, 0] = true)\n";
     let (mut editor, mut buffer) = Editor::with(grid);
-    let hints = editor.ask("inlayHint", &buffer);
-    assert_eq!(each(&hints, "label"), ["…", "= 0.3"]);
+    assert_eq!(each(&hints_with(1, &mut editor, &buffer), "label"), ["…", "= 0.3"]);
     editor.replace(&mut buffer, "X[24, 24]", "X[24, 25]");
     assert_eq!(editor.diagnostics(&buffer).len(), 1);
     editor.replace(&mut buffer, "X[24, 25]", "X[0, 24]");

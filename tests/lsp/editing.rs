@@ -2,6 +2,7 @@
 
 use serde_json::json;
 
+use super::answers::settled_hints;
 use super::{Editor, each, items, string, uri};
 use crate::common::{answers, assert_close};
 
@@ -63,7 +64,7 @@ fn a_used_file_is_read_from_its_buffer_and_checked_again_when_it_changes() {
     let mut used = editor.open("weather.bbn", "var Wind: bool ~ 0.2");
     assert!(editor.diagnostics(&main).is_empty());
     editor.replace(&mut used, "0.2", "0.4");
-    assert_eq!(each(&editor.ask("inlayHint", &main), "label"), ["= [true: 0.4, false: 0.6]"]);
+    assert_eq!(each(&settled_hints(&mut editor, &main), "label"), ["= [true: 0.4, false: 0.6]"]);
 }
 
 #[test]

@@ -162,5 +162,5 @@ fn every_request_is_served_at_every_stage_of_typing() {
     }
     editor.replace(&mut buffer, "§", "");
     assert_eq!(buffer.text, model);
-    assert_eq!(each(&editor.ask("inlayHint", &buffer), "label"), ["= [true: 0.75, false: 0.25]"]);
+    assert_eq!(each(&answers::settled_hints(&mut editor, &buffer), "label"), ["= [true: 0.75, false: 0.25]"]);
 }
