@@ -19,6 +19,9 @@ use crate::network::{Network, VarId};
 /// Looking for misspellings compares each unknown column with each variable, up to this many pairs.
 const MOST_COMPARISONS: usize = 5_000_000;
 
+/// Shorter names are often one letter apart by chance, like `date` and `rate`.
+const SHORTEST_TELLING_NAME: usize = 6;
+
 /// A column of findings.
 pub(super) struct Evidence {
     pub cell: usize,
@@ -110,7 +113,7 @@ impl Survey<'_> {
     }
 
     /// A column is evidently a misspelt variable if its name is close to one that has no column,
-    /// and its cells are that variable's states.
+    /// and either very close or over cells that are that variable's states.
     fn misspellings(
         &self,
         unknown: &[usize],
@@ -127,9 +130,14 @@ impl Survey<'_> {
         let misspelling = |&cell: &usize| {
             let typed = Some(letters(&titles[cell])).filter(|typed| !typed.is_empty())?;
             let near = free.iter().filter(|(_, name)| nearest(&typed, [name.as_str()]).is_some());
-            let closest = near.k_smallest_by_key(3, |(_, name)| strsim::osa_distance(&typed, name));
-            let meant = closest.map(|(id, _)| *id).find(|&id| self.holds_states(cell, id))?;
-            let (title, name) = (&titles[cell], &network[meant].name);
+            let mut closest = near.k_smallest_by_key(3, |(_, name)| strsim::osa_distance(&typed, name));
+            let is_no_coincidence = |name: &str| {
+                strsim::osa_distance(&typed, name)
+                    <= usize::from(typed.chars().count() >= SHORTEST_TELLING_NAME)
+            };
+            let (meant, _) =
+                closest.find(|(id, name)| is_no_coincidence(name) || self.holds_states(cell, *id))?;
+            let (title, name) = (&titles[cell], &network[*meant].name);
             Some(
                 Diagnostic::error(
                     "misspelt-column",

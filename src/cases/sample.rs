@@ -68,7 +68,8 @@ pub fn sample(
     }
     let claims = options.given.iter().map(|finding| &finding.claim).collect_vec();
     let Some(sampler) = solver.exact().sampler(&claims).map_err(refused)? else {
-        let conflict = solver.require_possible(&options.given, Span::NOWHERE).err();
+        let all = options.given.iter().map(|finding| finding.span).reduce(Span::to);
+        let conflict = solver.require_possible(&options.given, all.unwrap_or(Span::NOWHERE)).err();
         return Err(rejected(
             conflict
                 .unwrap_or_else(|| Diagnostic::error("impossible-evidence", "the evidence is impossible")),

@@ -146,11 +146,10 @@ impl App {
 
     /// The findings of every `--given`.
     pub fn given(&mut self, lists: &[String]) -> Outcome<Vec<Finding>> {
-        let mut findings = Vec::new();
-        for list in lists {
-            findings.extend(self.session.findings("--given", list).map_err(|errors| self.reject(&errors))?);
+        if lists.is_empty() {
+            return Ok(Vec::new());
         }
-        Ok(findings)
+        self.session.findings("--given", &lists.join(", ")).map_err(|errors| self.reject(&errors))
     }
 
     /// The variable that an option names.

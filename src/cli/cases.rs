@@ -94,9 +94,16 @@ impl Destination {
         }
     }
 
-    fn write(&self, fill: impl FnOnce(&mut (dyn Write + Send)) -> Result<(), Stop>) -> Result<(), Stop> {
+    fn write(
+        &self,
+        monitor: &Monitor,
+        fill: impl FnOnce(&mut (dyn Write + Send)) -> Result<(), Stop>,
+    ) -> Result<(), Stop> {
         match self.file() {
-            Some(path) => files::write_with(path, fill),
+            Some(path) => {
+                stop_on_control_c(monitor.quiet());
+                files::write_with(path, fill)
+            }
             None => fill(&mut io::stdout()),
         }
     }
@@ -113,6 +120,16 @@ impl Destination {
             (Stop::Write(error), None) => Failure::Output(error),
         }
     }
+}
+
+/// Lets the work remove its half-written file, which may be huge. A second Ctrl-C does not wait for that.
+fn stop_on_control_c(monitor: Monitor) {
+    const INTERRUPTED: i32 = 130;
+    // Without the handler, Ctrl-C still stops the program and spares the old file.
+    let _ = ctrlc::set_handler(move || match monitor.check() {
+        Ok(()) => monitor.interrupt(),
+        Err(_) => std::process::exit(INTERRUPTED),
+    });
 }
 
 fn require_default_method(app: &mut App, command: &str) -> Outcome {
@@ -159,7 +176,7 @@ pub(super) fn score(app: &mut App, arguments: Score) -> Outcome {
     let App { session, console, .. } = app;
     let complain = |complaint: &Complaint| console.report(&complaint.diagnostics, &complaint.sources);
     destination
-        .write(|out| {
+        .write(&options.monitor, |out| {
             cases::score(session.solver(), session.sources(), file, &options, out, complain).map(drop)
         })
         .map_err(|stop| destination.failure(app, &cases, stop))
@@ -179,6 +196,8 @@ pub(super) fn sample(app: &mut App, arguments: Sample) -> Outcome {
         monitor: destination.monitor(app),
     };
     destination
-        .write(|out| cases::sample(app.session.solver(), app.session.sources(), &options, out))
+        .write(&options.monitor, |out| {
+            cases::sample(app.session.solver(), app.session.sources(), &options, out)
+        })
         .map_err(|stop| destination.failure(app, &model, stop))
 }

@@ -44,18 +44,19 @@ fn shell_word(word: &str) -> String {
 /// `bbnc MODEL -q QUERY`.
 pub(super) fn ask(app: &mut App, model: &Path, queries: &[String]) -> Outcome {
     app.load_declarations(model)?;
+    let name = |index: usize| if queries.len() == 1 { "-q".into() } else { format!("-q {}", index + 1) };
     if queries.len() > 1 {
         // A mistake in any query means no answers, so all are checked before the first runs.
         let mut trial = app.session.clone();
-        let errors: Vec<_> =
-            queries.iter().filter_map(|query| trial.declare("-q", query).err()).flatten().collect();
+        let check = |(index, query): (usize, &String)| trial.declare(&name(index), query).err();
+        let errors: Vec<_> = queries.iter().enumerate().filter_map(check).flatten().collect();
         if !errors.is_empty() {
             app.console.report(&errors, trial.sources());
             return Err(Failure::Input);
         }
     }
-    for query in queries {
-        let script = app.session.declare("-q", query).map_err(|errors| app.reject(&errors))?;
+    for (index, query) in queries.iter().enumerate() {
+        let script = app.session.declare(&name(index), query).map_err(|errors| app.reject(&errors))?;
         app.report(&script.warnings);
         app.console.run(&mut app.session, &script.statements)?;
     }

@@ -243,7 +243,9 @@ impl Repl<'_> {
     /// Runs a loaded file's statements. The model stays even if some fail, so that the cause can be sought.
     pub fn run_statements(&mut self, statements: &[Statement]) -> io::Result<()> {
         self.console.run(self.session, statements)?;
-        let Err(error) = self.session.require_possible(Span::NOWHERE) else { return Ok(()) };
+        let possible = self.session.require_possible(Span::NOWHERE);
+        // An interruption says nothing against the evidence.
+        let (Err(error), Ok(())) = (possible, self.session.monitor().check()) else { return Ok(()) };
         self.session.retract_all();
         self.refuse(error.note("the file's evidence has been retracted"))
     }

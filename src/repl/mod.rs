@@ -36,6 +36,8 @@ pub(crate) struct Repl<'a> {
     file: Option<PathBuf>,
     changes: VecDeque<Change>,
     watch: Option<Watch>,
+    /// Counted, so that a diagnostic can say which it points into.
+    entries: usize,
     has_quit: bool,
 }
 
@@ -47,7 +49,16 @@ impl<'a> Repl<'a> {
         file: Option<PathBuf>,
     ) -> io::Result<Self> {
         let input = Input::open(session.monitor(), console.style())?;
-        Ok(Self { session, console, input, file, changes: VecDeque::new(), watch: None, has_quit: false })
+        Ok(Self {
+            session,
+            console,
+            input,
+            file,
+            changes: VecDeque::new(),
+            watch: None,
+            entries: 0,
+            has_quit: false,
+        })
     }
 
     /// Reads entries until `:quit` or the end of the input.
@@ -56,6 +67,9 @@ impl<'a> Repl<'a> {
         let mut comments = String::new();
         while !self.has_quit {
             self.console.flush()?;
+            if matches!(self.input, Input::Terminal { .. }) {
+                self.console.start_afresh();
+            }
             let Some(entry) = self.input.entry(self.session.network())? else { break };
             self.session.monitor().resume();
             if is_command(&entry) {
@@ -72,7 +86,8 @@ impl<'a> Repl<'a> {
     }
 
     fn evaluate(&mut self, entry: &str) -> io::Result<()> {
-        let entered = self.session.enter("entry", entry);
+        self.entries += 1;
+        let entered = self.session.enter(&format!("entry {}", self.entries), entry);
         for reply in &entered.replies {
             self.console.reply(reply, self.session.network())?;
         }

@@ -85,9 +85,13 @@ impl Console {
         &mut self.out
     }
 
-    /// Sends everything on its way; the next answer starts a new paragraph.
-    pub fn flush(&mut self) -> io::Result<()> {
+    /// After a prompt, the next answer needs no blank line to set it off.
+    pub fn start_afresh(&mut self) {
         self.last_was_block = None;
+    }
+
+    /// Sends everything on its way.
+    pub fn flush(&mut self) -> io::Result<()> {
         self.out().flush()
     }
 

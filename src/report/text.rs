@@ -46,7 +46,7 @@ pub fn text_with_changes(
         Body::Independence(found) => independence::text(found, &heading, network, style),
         Body::Blanket { parents, children, spouses } => below(page.blanket([parents, children, spouses])),
         Body::Information { entropy, ranking } => format!(
-            "{}{}  of {} bits that are unknown\n",
+            "{}{}  out of an entropy of {} bits\n",
             below(page.information(*entropy, ranking)),
             unranked(ranking.len()),
             style.number(*entropy)

@@ -196,6 +196,7 @@ fn a_column_that_only_sounds_like_a_variable_is_copied() {
         |cases, arguments| rows(&score(CLINIC, cases, arguments).succeeded().stdout).remove(1).remove(0);
     assert_eq!(first_cells("Day,Fever\nMonday,true\n", &[]), "Monday");
     assert_eq!(first_cells("Day,Fever\n1,true\n", &["--keep", "Day"]), "1");
+    assert!(score(CLINIC, "Diseaze,Fever\nD1,true\n", &[]).stderr.contains("[misspelt-column]"));
 }
 
 #[test]

@@ -49,7 +49,8 @@ fn a_line_left_open_loses_no_later_entry() {
         "P(Rain = true\nP(Wet = true)\nvar X: bool\nvar Y: bool ~ 0.5\nP(Y = true)\nvar Z: bool given Y {\n:evidence\nP(",
     );
     assert_eq!(run.stdout, "P(Wet = true) = 0.26\nP(Y = true) = 0.5\nNothing is observed.\n");
-    assert_eq!((run.status, run.stderr.matches("entry:").count()), (1, 4), "{}", run.stderr);
+    let blamed: Vec<_> = (1..=7).filter(|entry| run.stderr.contains(&format!("entry {entry}:"))).collect();
+    assert_eq!((run.status, blamed), (1, vec![1, 3, 6, 7]), "{}", run.stderr);
 }
 
 #[test]

@@ -6,6 +6,7 @@ use rexpect::process::WaitStatus;
 use rexpect::session::{PtySession, spawn_command};
 
 use super::folder;
+use crate::cli::RAIN;
 use crate::common::{Scratch, command};
 
 /// Only a test that fails waits this long.
@@ -64,7 +65,7 @@ fn an_entry_goes_on_until_it_is_whole_or_dropped() {
     let mut terminal = Terminal::open(&scratch, &["repl", "rain.bbn"]);
     terminal.enter("var Slip: bool given Wet {\rtrue => 0.5\rfalse => 0\r}\r", "");
     terminal.enter("var Slip: bool given Rain {\rtrue => 1\r\x03", "");
-    terminal.enter("P(Slip\r\r\r", "entry:");
+    terminal.enter("P(Slip\r\r\r", "[unclosed-bracket]");
     terminal.enter("P(Slip = true)\r", "= 0.13");
     terminal.leave("\x04");
 }
@@ -103,14 +104,26 @@ fn control_c_stops_a_long_query_and_not_the_repl() {
     let scratch = folder();
     let mut terminal =
         Terminal::open(&scratch, &["repl", "rain.bbn", "--method", "sample", "--samples", "1000000000000"]);
-    terminal.press("observe Wet = true; P(Rain)\r");
-    // The progress bar shows that the query is under way.
-    terminal.expect("%");
+    scratch.write("slow.bbn", format!("{RAIN}observe Wet = true\nquery P(Rain)"));
+    terminal.press(":load slow.bbn\r");
+    terminal.expect("Loaded");
     terminal.press("\x03");
     terminal.expect("[interrupted]");
     terminal.expect(READING);
-    terminal.enter(":evidence\r", "Nothing is observed");
+    terminal.enter("blanket(Rain)\r", "children");
     terminal.leave("\x04");
+}
+
+#[test]
+fn long_work_shows_progress_and_control_c_leaves_no_file() {
+    let scratch = folder();
+    let endless =
+        program(&scratch, &["sample", "rain.bbn", "-n", "1000000000000", "--threads", "1", "-o", "out.csv"]);
+    let mut terminal = Terminal(spawn_command(endless, Some(PATIENCE_MS)).unwrap());
+    terminal.expect("%");
+    terminal.press("\x03");
+    terminal.expect("[interrupted]");
+    assert_eq!(std::fs::read_dir(scratch.path("")).unwrap().count(), 1);
 }
 
 #[test]
