@@ -192,13 +192,13 @@ impl<'a> Context<'a> {
         let number = self.number(expr)?;
         number.to_integer().or_else(|| {
             let is_huge = number.to_f64().abs() > 1e18;
-            let problem = if is_huge { "too large for an integer" } else { "not an integer" };
+            let (problem, hint) = if is_huge {
+                ("too large for an integer", "use up to 18 digits")
+            } else {
+                ("not an integer", "use a whole number; `/` does not round")
+            };
             let diagnostic = Diagnostic::error("not-an-integer", format!("{number} is {problem}"));
-            self.fail(
-                diagnostic
-                    .label(expr.span, "expected an integer")
-                    .hint("use a whole number of up to 18 digits"),
-            )
+            self.fail(diagnostic.label(expr.span, "expected an integer").hint(hint))
         })
     }
 

@@ -81,7 +81,10 @@ impl<'p> Declarations<'p> {
         let mut followed = FxHashSet::default();
         let mut visit = |inner: Context, item: &'p Item| match &item.kind {
             ItemKind::Var(var) => {
-                let name = inner.variable_name(&var.name)?.into_owned();
+                let name = match var.name.kind {
+                    ExprKind::Name => inner.declared_name(var.name.span).into_owned(),
+                    _ => inner.variable_name(&var.name)?.into_owned(),
+                };
                 let id =
                     self.add(name, var.name.span, Pending::Written(var, inner.scope.clone()), root, inner)?;
                 self.variables[id.index()].description =
@@ -162,7 +165,7 @@ impl<'p> Declarations<'p> {
             };
             match domain {
                 Some(domain) => variable.domain = domain,
-                None => drop(self.broken.insert(VarId::new(at))),
+                None => self.broken.extend([VarId::new(at)]),
             }
         }
     }

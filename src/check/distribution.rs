@@ -11,10 +11,10 @@ use super::{names, types};
 use crate::diagnostic::words::{nearest, number, significant};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::network::State;
-use crate::network::name::spell_state;
+use crate::network::name::{integer, spell_state};
 use crate::question::Operator;
 use crate::syntax::ast::{Distribution, Expr, ExprKind};
-use crate::syntax::decimal_comma;
+use crate::syntax::{decimal_comma, needs_quotes};
 
 /// A list's numbers by state, and the state that has `_`, if any, with its place.
 struct Entries {
@@ -41,7 +41,14 @@ impl Context<'_> {
         if text == "uniform" {
             return Some(vec![1.0 / size as f64; size]);
         } else if self.is_state(child.domain, expr) {
-            return self.state(child, expr).map(certain);
+            return match self.globals.constants.get(text) {
+                Some((list, Some(Value::List(_)))) => self.ambiguous(child, expr.span, *list),
+                // It would look like a chance.
+                _ if matches!(expr.kind, ExprKind::Number) && integer(text).is_none() => {
+                    self.fail(needs_quotes(text, expr.span))
+                }
+                _ => self.state(child, expr).map(certain),
+            };
         }
         match (self.value(expr)?, child.domain.truth(true)) {
             (Value::List(elements), _) => self.probabilities(child, &elements, expr),
@@ -50,10 +57,7 @@ impl Context<'_> {
                 row[yes] = chance.to_f64();
                 Some(row)
             }
-            (Value::Number(chance), None)
-                if chance.to_integer().is_none()
-                    || child.domain.integers().is_none() && size > 1 && text.contains('.') =>
-            {
+            (Value::Number(chance), None) if chance.to_integer().is_none() || text.contains(['.', '%']) => {
                 self.fail(lone_chance(child, text, expr.span))
             }
             (Value::Name(name, span), truth) if span == expr.span => {

@@ -6,7 +6,7 @@ use super::row::Axis;
 use crate::diagnostic::words::counted;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::network::name::{spell_state, spell_variable};
-use crate::network::{Comparison, Expr, Fold, State, StateSet, VarId};
+use crate::network::{Comparison, Expr, Fold, State, VarId};
 use crate::syntax::ast::{self, Call, ExprKind};
 
 /// Operands combined, where a lone one needs no combining and none gives `if_none`.
@@ -195,8 +195,7 @@ impl Context<'_> {
     }
 
     fn membership(self, id: VarId, span: Span, set: &ast::Expr) -> Option<Expr> {
-        let states: StateSet = self.states(self.axis(id, span), std::slice::from_ref(set))?;
-        Some(Expr::Is(id, states))
+        Some(Expr::Is(id, self.states(self.axis(id, span), std::slice::from_ref(set))?))
     }
 
     /// Whether an operand of `=` is an event, and not an integer.
@@ -228,7 +227,19 @@ impl Context<'_> {
         } else {
             (self.integer(left), self.integer(right))
         };
-        Some(Expr::Compare(comparison, Box::new(left?), Box::new(right?)))
+        Some(self.compared(comparison, left?, right?))
+    }
+
+    /// Two checked operands compared. A variable beside a constant becomes a set of states, since that
+    /// is how its spelling would be read.
+    fn compared(self, comparison: Comparison, left: Expr, right: Expr) -> Expr {
+        match (comparison, &left, &right) {
+            (Comparison::Equal | Comparison::NotEqual, Expr::Value(id), Expr::Integer(value))
+            | (Comparison::Equal | Comparison::NotEqual, Expr::Integer(value), Expr::Value(id)) => {
+                negated_if(comparison == Comparison::NotEqual, self.valued(*id, &[*value]))
+            }
+            _ => Expr::Compare(comparison, Box::new(left), Box::new(right)),
+        }
     }
 
     /// Whether the right of `variable =` is meant as a state.
@@ -248,7 +259,7 @@ impl Context<'_> {
         right: &ast::Expr,
     ) -> Option<Expr> {
         let variable = self.axis(id, span);
-        let compare = |left, right| Some(Expr::Compare(comparison, Box::new(left), Box::new(right)));
+        let compare = |left, right| Some(self.compared(comparison, left, right));
         let is_negated = comparison == Comparison::NotEqual;
         if comparison != Comparison::Equal && !is_negated {
             return compare(self.integer_variable(id, span)?, self.integer(right)?);

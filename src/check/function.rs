@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::context::{Context, each};
+use super::context::Context;
 use super::define::Defined;
 use super::log::Limit;
 use super::names;
@@ -29,18 +29,17 @@ impl Context<'_> {
     /// `states` is the type of the variable that is defined.
     pub fn function(self, child: Axis, states: &ast::Expr, expr: &ast::Expr) -> Defined {
         let bare = expr.ungrouped();
-        let checked = if child.domain.truth(true).is_some() {
-            if self.is_constant(bare)
-                || matches!(bare.kind, ExprKind::List(_))
-                || self.text(bare.span) == "uniform"
-            {
-                return (Vec::new(), self.wants_tilde(expr));
-            }
+        let is_event = child.domain.truth(true).is_some();
+        let is_distribution = matches!(bare.kind, ExprKind::List(_))
+            || is_event && self.is_constant(bare)
+            || self.text(bare.span) == "uniform"
+                && !self.is_variable(bare)
+                && !self.is_state(child.domain, bare);
+        let checked = if is_distribution {
+            let hint = format!("a distribution follows `~`, not `=`: write `~ {}`", self.text(expr.span));
+            self.misplaced(expr.span, "a function of other variables", hint)
+        } else if is_event {
             self.event(expr).filter(|event| self.require_no_overflow(event, expr.span).is_some())
-        } else if matches!(bare.kind, ExprKind::List(_))
-            || self.text(bare.span) == "uniform" && !self.is_variable(bare)
-        {
-            self.wants_tilde(expr)
         } else if child.domain.integers().is_some() {
             self.integer(expr)
         } else {
@@ -53,11 +52,6 @@ impl Context<'_> {
         let fits = child.domain.integers().is_none()
             || self.require_fit(child, states, &checked, &parents, expr.span).is_some();
         (parents, fits.then_some(Definition::Function(checked)))
-    }
-
-    fn wants_tilde<T>(self, expr: &ast::Expr) -> Option<T> {
-        let hint = format!("a distribution follows `~`, not `=`: write `~ {}`", self.text(expr.span));
-        self.misplaced(expr.span, "a function of other variables", hint)
     }
 
     /// The table of a variable with named states that is always one of them, or copies another variable.
@@ -75,7 +69,7 @@ impl Context<'_> {
                     )
                 })
             };
-            (vec![id], each(parent.domain.names(), state_of)?)
+            (vec![id], parent.domain.names().iter().map(state_of).collect::<Option<_>>()?)
         } else if is_name {
             (Vec::new(), vec![self.state(child, expr)?])
         } else {
@@ -94,7 +88,10 @@ impl Context<'_> {
 
     /// The values that an expression may take, which fails if any part of it may overflow.
     pub fn require_no_overflow(self, expr: &Expr, span: Span) -> Option<Values> {
-        Evaluator::new(self.roster().variables).values(expr).or_else(|| {
+        let mut evaluator = Evaluator::new(self.roster().variables);
+        let values = evaluator.values(expr);
+        self.log.spend(Limit::Size, evaluator.work, span)?;
+        values.or_else(|| {
             let diagnostic = Diagnostic::error("number-out-of-range", "this can be too large for an integer");
             self.fail(diagnostic.label(span, "can pass 9.2e18").hint("use smaller states, or fewer factors"))
         })

@@ -4,9 +4,11 @@ use itertools::Itertools;
 
 use super::context::{Context, each};
 use super::define::Defined;
+use super::log::Limit;
 use super::row::Axis;
 use super::values::Evaluator;
 use super::{names, types};
+use crate::diagnostic::words::counted;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::network::{Cause, Definition, Expr, Gate, StateSet, Strongest, VarId};
 use crate::syntax::ast::{self, Block, GateKind};
@@ -17,8 +19,14 @@ impl Context<'_> {
         let mut causes = Vec::new();
         let outcome = self.unroll_all(&block.lines, |inner, cause| {
             let conditions = inner.conditions(&cause.event);
-            let distribution = inner.checked_distribution(effect, &cause.distribution)?;
-            causes.extend(conditions?.into_iter().map(|when| Cause {
+            let (distribution, conditions) =
+                (inner.checked_distribution(effect, &cause.distribution)?, conditions?);
+            self.log.spend(
+                Limit::Size,
+                conditions.len() * size_of_val(distribution.as_slice()),
+                cause.span,
+            )?;
+            causes.extend(conditions.into_iter().map(|when| Cause {
                 when,
                 distribution: distribution.clone(),
                 span: cause.span,
@@ -89,13 +97,7 @@ impl Context<'_> {
         let [variable] = event.variables()[..] else {
             let diagnostic =
                 Diagnostic::error("compound-cause", "a cause must be an event on exactly one variable")
-                    .label(
-                        span,
-                        format!(
-                            "names {}",
-                            crate::diagnostic::words::counted(event.variables().len(), "variable")
-                        ),
-                    );
+                    .label(span, format!("names {}", counted(event.variables().len(), "variable")));
             return self.fail(diagnostic.hint(
                 "declare the event as a variable, as in `var Both: bool = A and B`, and make that the cause",
             ));
@@ -103,6 +105,7 @@ impl Context<'_> {
         self.require_no_overflow(&event, span)?;
         let (domain, mut evaluator) =
             (self.axis(variable, span).domain, Evaluator::new(self.roster().variables));
+        self.log.spend(Limit::Size, domain.len() * span.range().len(), span)?;
         Some((
             variable,
             domain.set_of((0..domain.len()).filter(|&state| evaluator.holds_in(&event, variable, state))),

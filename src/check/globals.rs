@@ -1,7 +1,6 @@
 //! The constants and types that are declared outside loops, in any order.
 
 use std::borrow::Cow;
-use std::collections::hash_map::Entry;
 
 use rustc_hash::FxHashMap;
 
@@ -28,11 +27,13 @@ pub(super) struct Globals {
     pub types: Declared,
 }
 
-struct Declaration<'p> {
-    span: Span,
-    expr: &'p Expr,
-    /// Which of the program's roots it comes from.
-    root: usize,
+/// A `let` or a `type`.
+#[derive(Clone, Copy)]
+pub(super) struct Declaration<'p> {
+    /// Its name.
+    pub span: Span,
+    pub kind: Kind,
+    pub expr: &'p Expr,
 }
 
 impl Globals {
@@ -53,48 +54,62 @@ impl Globals {
         if kind == Kind::Type { &mut self.types } else { &mut self.constants }
     }
 
-    fn evaluate(&mut self, kind: Kind, found: Vec<Declaration>, sources: &Sources, log: &Log) {
-        let name = |span| syntax::name(sources.text(span));
-        let mut numbers: FxHashMap<Cow<str>, usize> = FxHashMap::default();
-        let mut kept: Vec<Declaration> = Vec::new();
-        for declaration in found {
-            match numbers.entry(name(declaration.span)) {
-                Entry::Occupied(entry) if kept[*entry.get()].root < declaration.root => {
-                    kept[*entry.get()] = declaration
-                }
-                Entry::Occupied(entry) => {
-                    log.report(names::duplicate_name(entry.key(), kept[*entry.get()].span, declaration.span));
-                }
-                Entry::Vacant(entry) => {
-                    entry.insert(kept.len());
-                    kept.push(declaration);
-                }
+    /// Each declaration comes with the program's root that it is from.
+    fn evaluate(&mut self, kind: Kind, found: Vec<(Declaration, usize)>, sources: &Sources, log: &Log) {
+        let context = Context::new(sources, log, self);
+        let mut positions: FxHashMap<Cow<str>, usize> = FxHashMap::default();
+        let mut kept: Vec<(Declaration, usize)> = Vec::new();
+        for (declaration, root) in found {
+            let name = context.name(declaration.span);
+            let at = *positions.entry(name.clone()).or_insert(kept.len());
+            match kept.get_mut(at) {
+                None => kept.push((declaration, root)),
+                Some(earlier) if earlier.1 < root => *earlier = (declaration, root),
+                Some((first, _)) => log.report(names::duplicate_name(&name, first.span, declaration.span)),
             }
         }
-        let names: Vec<Cow<str>> = kept.iter().map(|declaration| name(declaration.span)).collect();
+        let (ordered, _) = context.in_order(kept.into_iter().map(|(declaration, _)| declaration).collect());
+        let name = |declaration: &Declaration| syntax::name(sources.text(declaration.span)).into_owned();
+        // What is read before it has a value is in a cycle, and so fails in silence.
+        self.table(kind)
+            .extend(ordered.iter().map(|declaration| (name(declaration), (declaration.span, None))));
+        for declaration in ordered {
+            let (context, Declaration { span, expr, .. }) = (Context::new(sources, log, self), declaration);
+            context.record_name(span, kind, span);
+            let value = if kind == Kind::Type { context.named_type(span, expr) } else { context.value(expr) };
+            self.table(kind).insert(name(&declaration), (span, value));
+        }
+    }
+}
+
+impl Context<'_> {
+    /// Declarations of one kind, each after those that it uses, and whether they are free of cycles.
+    pub fn in_order<'p>(self, declarations: Vec<Declaration<'p>>) -> (Vec<Declaration<'p>>, bool) {
+        let names: Vec<Cow<str>> =
+            declarations.iter().map(|declaration| self.name(declaration.span)).collect();
+        let positions: FxHashMap<&str, usize> = names.iter().map(|name| &**name).zip(0..).collect();
         let needs = |node: usize| {
-            mentions(kept[node].expr, kind)
-                .into_iter()
-                .filter_map(|span| Some((*numbers.get(&name(span))?, span)))
+            let mentions = mentions(declarations[node].expr, declarations[node].kind);
+            mentions.into_iter().filter_map(|span| Some((*positions.get(&*self.name(span))?, span)))
         };
-        let walk = cycle::walk(kept.len(), |node| needs(node).map(|(needed, _)| needed));
+        let walk = cycle::walk(declarations.len(), |node| needs(node).map(|(needed, _)| needed));
         for cycle in &walk.cycles {
             let diagnostic =
                 Diagnostic::error("constant-cycle", format!("`{}` is defined by itself", names[cycle[0]]))
                     .hint("give one of these a value of its own");
             let mention = |node, needed| needs(node).find(|(other, _)| *other == needed).expect("an arc").1;
-            log.report(cycle::spell_out(diagnostic, cycle, |node| &names[node], mention));
+            self.report(cycle::spell_out(diagnostic, cycle, |node| &names[node], mention));
         }
-        self.table(kind)
-            .extend(names.iter().zip(&kept).map(|(name, found)| (name.to_string(), (found.span, None))));
-        for node in walk.order {
-            let (context, Declaration { span, expr, .. }) = (Context::new(sources, log, self), &kept[node]);
-            context.record_name(*span, kind, *span);
-            let value =
-                if kind == Kind::Type { context.named_type(*span, expr) } else { context.value(expr) };
-            self.table(kind).insert(names[node].to_string(), (*span, value));
-        }
+        (walk.order.into_iter().map(|node| declarations[node]).collect(), walk.cycles.is_empty())
     }
+}
+
+/// The declarations of one kind that are directly among some lines.
+pub(super) fn declarations<T: Part>(lines: &[Line<T>], kind: Kind) -> impl Iterator<Item = Declaration<'_>> {
+    lines
+        .iter()
+        .filter_map(|line| if let Line::One(part) = line { part.declaration() } else { None })
+        .filter(move |found| found.kind == kind)
 }
 
 fn gather<'p>(
@@ -102,17 +117,10 @@ fn gather<'p>(
     unit: &'p Unit,
     wanted: Kind,
     root: usize,
-    found: &mut Vec<Declaration<'p>>,
+    found: &mut Vec<(Declaration<'p>, usize)>,
 ) {
     let Unit::Language(tree) = unit else { return };
-    for line in &tree.items {
-        if let Line::One(item) = line
-            && let Some((span, kind, expr)) = item.local()
-            && kind == wanted
-        {
-            found.push(Declaration { span, expr, root });
-        }
-    }
+    found.extend(declarations(&tree.items, wanted).map(|declaration| (declaration, root)));
     for item in parts(&tree.items) {
         if let ItemKind::Use(path) = &item.kind
             && let Some(used) = program.uses.get(path)

@@ -133,6 +133,16 @@ impl Context<'_> {
         }
         values.sort_unstable();
         values.dedup();
-        Some(Expr::Among(Box::new(operand), values))
+        Some(if let Expr::Value(id) = operand {
+            self.valued(id, &values)
+        } else {
+            Expr::Among(Box::new(operand), values)
+        })
+    }
+
+    /// The event that an integer variable has one of some values, which need not be its states.
+    pub fn valued(self, id: VarId, values: &[i64]) -> Expr {
+        let domain = self.axis(id, Span::NOWHERE).domain;
+        Expr::Is(id, domain.set_of(values.iter().filter_map(|value| domain.find(&value.to_string()))))
     }
 }

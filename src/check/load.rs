@@ -9,6 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::log::Log;
 use super::scope::parts;
 use super::{Loader, foreign};
+use crate::diagnostic::words::reason;
 use crate::diagnostic::{Diagnostic, FileId, Sources, Span};
 use crate::formats::Format;
 use crate::network::Network;
@@ -142,7 +143,7 @@ impl Loading<'_> {
         self.chain.push((file, named_at));
         for item in parts(&tree.items) {
             if let ItemKind::Use(path) = item.kind
-                && let Err(diagnostic) = self.follow(path)
+                && let Some(diagnostic) = self.follow(path)
             {
                 self.log.report(diagnostic);
                 self.log.doubt_everything();
@@ -151,26 +152,29 @@ impl Loading<'_> {
         self.chain.pop();
     }
 
-    fn follow(&mut self, span: Span) -> Result<(), Diagnostic> {
+    /// Loads the file that is named at `span`, or gives the reason why not.
+    fn follow(&mut self, span: Span) -> Option<Diagnostic> {
         let typed = syntax::unquoted(self.sources.text(span)).into_owned();
         let user = self.sources[span.file].clone();
         let beside = |file: &Path| file.parent().unwrap_or(Path::new("")).join(&typed);
-        let mut source =
-            self.loader.load(&beside(user.path.as_deref().unwrap_or(Path::new("")))).map_err(|error| {
-                let text = error.to_string().to_lowercase();
-                let reason = text.split(" (os error").next().unwrap_or_default();
-                Diagnostic::error("cannot-read", format!("cannot read `{typed}`: {reason}"))
-                    .label(span, "named here")
-                    .hint("a path is relative to the file that names it")
-            })?;
+        let mut source = match self.loader.load(&beside(user.path.as_deref().unwrap_or(Path::new("")))) {
+            Ok(source) => source,
+            Err(error) => {
+                let diagnostic =
+                    Diagnostic::error("cannot-read", format!("cannot read `{typed}`: {}", reason(&error)));
+                return Some(
+                    diagnostic.label(span, "named here").hint("a path is relative to the file that names it"),
+                );
+            }
+        };
         if let Some(start) = self.chain.iter().position(|&(file, _)| self.sources[file].path == source.path) {
-            return Err(self.cycle(start, span));
+            return Some(self.cycle(start, span));
         } else if source.path.as_ref().is_some_and(|path| self.program.loaded.contains(path)) {
-            return Ok(());
+            return None;
         } else if self.chain.len() > MOST_NESTED_FILES {
             let message = format!("files use each other more than {MOST_NESTED_FILES} deep");
             let diagnostic = Diagnostic::error("too-deep", message).label(span, "past the limit here");
-            return Err(diagnostic.hint("let the first file use them all"));
+            return Some(diagnostic.hint("let the first file use them all"));
         }
         if user.path.is_some() {
             source.name = beside(Path::new(&user.name)).display().to_string();
@@ -178,7 +182,7 @@ impl Loading<'_> {
         let file = self.sources.add(source);
         let unit = self.read(file, span);
         self.program.uses.insert(span, unit);
-        Ok(())
+        None
     }
 
     /// The files from `start` on use each other, and the last names the first at `closing`.

@@ -175,7 +175,7 @@ impl<'a> Context<'a> {
             ExprKind::Name => match self.meant_name(expr.span) {
                 Some((name, _)) => Some(name),
                 None if self.local(expr.span, false).is_none()
-                    && self.roster.is_none_or(|roster| roster.find(&self.name(expr.span)).is_some()) =>
+                    && self.roster.is_some_and(|roster| roster.find(&self.name(expr.span)).is_some()) =>
                 {
                     Some(self.name(expr.span))
                 }
@@ -189,7 +189,7 @@ impl<'a> Context<'a> {
             }
             ExprKind::Member(family, indices) => {
                 let mut name = String::with_capacity(family.range().len() + 8);
-                name += &self.family_name(*family);
+                name += &self.declared_name(*family);
                 for (at, index) in indices.iter().enumerate() {
                     let _ = write!(name, "{}{}", if at == 0 { "[" } else { ", " }, self.index(index)?);
                 }
@@ -202,14 +202,18 @@ impl<'a> Context<'a> {
         }
     }
 
-    fn family_name(self, span: Span) -> Cow<'a, str> {
-        self.meant_name(span).map_or_else(|| self.name(span), |(name, _)| name)
+    /// The name at `span` where it is declared or names a family: only a loop can make it stand for another.
+    pub fn declared_name(self, span: Span) -> Cow<'a, str> {
+        match self.local(span, false).and_then(|binding| binding.value.as_ref()) {
+            Some(Value::Name(name, _)) => Cow::from(&**name),
+            _ => self.name(span),
+        }
     }
 
     /// The names of a slice's members.
     pub fn member_names(self, slice: &Expr) -> Option<Vec<String>> {
         let ExprKind::Member(family_span, indices) = &slice.kind else { unreachable!("a slice is a member") };
-        let family = self.family_name(*family_span);
+        let family = self.declared_name(*family_span);
         let mut count = 1_usize;
         let choices = each(indices, |index| match index.kind {
             ExprKind::Star => Some(vec!["*".into()]),
@@ -294,6 +298,8 @@ impl<'a> Context<'a> {
         if let Some((_, first)) = self.log.sought.as_ref().filter(|(sought, _)| *sought == id) {
             first.set(first.get().or(Some(expr.span)));
         }
+        // A mention may become a set of the variable's states.
+        self.log.spend(Limit::Size, self.axis(id, expr.span).domain.len() / 8, expr.span)?;
         (!self.roster().is_broken(id)).then_some(id)
     }
 

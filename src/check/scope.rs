@@ -6,13 +6,14 @@ use itertools::{Either, Itertools};
 
 use super::constant::Value;
 use super::context::Context;
+use super::globals::{Declaration, declarations};
 use super::index::Kind;
 use super::log::Limit;
 use super::names;
 use crate::diagnostic::words::counted;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::network::name::is_identifier;
-use crate::syntax::ast::{Cause, Expr, Item, ItemKind, Line, Loop, Row};
+use crate::syntax::ast::{Cause, Item, ItemKind, Line, Loop, Row};
 
 /// The names that the loops around a place have bound, innermost first. Cheap to clone.
 #[derive(Clone)]
@@ -71,8 +72,8 @@ impl Scope {
 pub(super) trait Part {
     fn span(&self) -> Span;
 
-    /// The name that it declares for the rest of a loop's step, what that is, and its value.
-    fn local(&self) -> Option<(Span, Kind, &Expr)> {
+    /// The constant or the type that it declares.
+    fn declaration(&self) -> Option<Declaration<'_>> {
         None
     }
 }
@@ -82,10 +83,10 @@ impl Part for Item {
         self.span
     }
 
-    fn local(&self) -> Option<(Span, Kind, &Expr)> {
+    fn declaration(&self) -> Option<Declaration<'_>> {
         match &self.kind {
-            ItemKind::Let(name, value) => Some((*name, Kind::Constant, value)),
-            ItemKind::Type(name, states) => Some((*name, Kind::Type, states)),
+            ItemKind::Let(span, expr) => Some(Declaration { span: *span, kind: Kind::Constant, expr }),
+            ItemKind::Type(span, expr) => Some(Declaration { span: *span, kind: Kind::Type, expr }),
             _ => None,
         }
     }
@@ -186,7 +187,7 @@ impl<'a> Context<'a> {
                 count.saturating_mul(each.body.span.range().len()),
                 each.values.span,
             )?;
-            let names = self.loop_names(&each.names)?;
+            let (names, locals) = (self.loop_names(&each.names)?, self.locals(&each.body.lines)?);
             for (value, span) in values {
                 self.log.foresee(Limit::LoopSteps, 0, span)?;
                 let mut scope = self.scope.clone();
@@ -196,12 +197,8 @@ impl<'a> Context<'a> {
                     let (name, kind, value) = (name.clone(), Kind::LoopVariable, Some(value));
                     scope = Scope(Some(Rc::new(Binding { name, span, kind, value, steps, outer: scope })));
                 }
-                for line in &each.body.lines {
-                    if let Line::One(part) = line
-                        && let Some((span, kind, value)) = part.local()
-                    {
-                        scope = self.with_scope(&scope).bind(span, kind, value);
-                    }
+                for &local in &locals {
+                    scope = self.with_scope(&scope).bind(local);
                 }
                 is_sound &= self.with_scope(&scope).unroll(&each.body.lines, visitor).is_some();
             }
@@ -222,7 +219,7 @@ impl<'a> Context<'a> {
         Some(names)
     }
 
-    /// Fails if a name that a loop binds would hide a constant, a type or another loop's variable.
+    /// Fails if a name that a loop binds would hide another of the same text.
     fn introduce(self, span: Span, kind: Kind) -> Option<()> {
         self.record_name(span, kind, span);
         let (name, is_type) = (self.name(span), kind == Kind::Type);
@@ -231,15 +228,22 @@ impl<'a> Context<'a> {
         match self
             .local(span, is_type)
             .map(|binding| binding.span)
-            .or_else(|| global().map(|(first, _)| *first))
+            .or_else(|| global().map(|(first, _)| *first).filter(|first| first.file == span.file))
         {
             Some(first) => self.fail(names::duplicate_name(&name, first, span)),
             None => Some(()),
         }
     }
 
+    /// The constants and types of a loop's body, each after those that it uses.
+    fn locals<T: Part>(self, body: &[Line<T>]) -> Option<Vec<Declaration<'_>>> {
+        let [(constants, are_sound), (types, are_also_sound)] =
+            [Kind::Constant, Kind::Type].map(|kind| self.in_order(declarations(body, kind).collect()));
+        (are_sound && are_also_sound).then(|| [constants, types].concat())
+    }
+
     /// The scope with one more `let` or `type`.
-    fn bind(self, span: Span, kind: Kind, expr: &Expr) -> Scope {
+    fn bind(self, Declaration { span, kind, expr }: Declaration) -> Scope {
         let value = self.log.unless_failed(span, || {
             self.introduce(span, kind)?;
             if kind == Kind::Type { self.domain(expr, None).map(Value::Type) } else { self.value(expr) }

@@ -6,8 +6,9 @@ use itertools::Itertools;
 
 use super::constant::Value;
 use super::context::Context;
-use crate::network::name::{quoted, spell_state, spell_variable};
-use crate::question::Operator;
+use crate::diagnostic::Span;
+use crate::network::name::{is_identifier, quoted, spell_state, spell_variable};
+
 use crate::syntax::ast::{Expr, ExprKind};
 
 impl Context<'_> {
@@ -20,16 +21,13 @@ impl Context<'_> {
                 self.text(expr.span).into()
             }
             ExprKind::Name => match self.local(expr.span, false).and_then(|binding| binding.value.as_ref()) {
-                Some(Value::Name(name, _)) if !matches!(&**name, "true" | "false") => {
-                    spell_variable(name).into_owned()
-                }
+                Some(Value::Name(name, Span::NOWHERE)) => spell_variable(name).into_owned(),
+                Some(Value::Name(name, _)) if name.parse::<bool>().is_err() => spell_name(name),
                 Some(value) => value.to_string(),
-                None => spell_variable(&self.name(expr.span)).into_owned(),
+                None => spell_name(&self.name(expr.span)),
             },
             ExprKind::Member(family, indices) => {
-                let family = self.meant_name(*family).map_or_else(|| self.name(*family), |(name, _)| name);
-                let family =
-                    if family.contains('[') { quoted(&family).into() } else { spell_variable(&family) };
+                let family = spell_name(&self.declared_name(*family));
                 format!("{family}[{}]", indices.iter().map(|index| self.spell_index(index)).join(", "))
             }
             ExprKind::Call(call) => {
@@ -50,7 +48,7 @@ impl Context<'_> {
             ExprKind::Negative(inner) => format!("-{}", self.spell_operand(inner)),
             ExprKind::Arithmetic(first, rest) => {
                 rest.iter().fold(self.spell_operand(first), |mut text, (operator, operand)| {
-                    let _ = write!(text, " {} {}", symbol(*operator), self.spell_operand(operand));
+                    let _ = write!(text, " {} {}", operator.symbol(), self.spell_operand(operand));
                     text
                 })
             }
@@ -82,12 +80,7 @@ impl Context<'_> {
     }
 }
 
-fn symbol(operator: Operator) -> char {
-    match operator {
-        Operator::Add => '+',
-        Operator::Subtract => '-',
-        Operator::Multiply => '*',
-        Operator::Divide => '/',
-        Operator::Power => '^',
-    }
+/// A name that is valid as a variable, a state and an index.
+fn spell_name(name: &str) -> String {
+    if is_identifier(name) { name.into() } else { quoted(name) }
 }

@@ -44,8 +44,10 @@ impl<'a> Context<'a> {
             ExprKind::Name => self.name(expr.span),
             ExprKind::Truth(_) => return self.state_named(variable, text, expr.span),
             // Other tools have states such as `0.5` and `01`.
-            ExprKind::Number if domain.find(text).is_some() => return domain.find(text),
-            _ if domain.find(text).is_some() && integer(text).is_none() => {
+            ExprKind::Number | ExprKind::Negative(_) if domain.find(text).is_some() => {
+                return domain.find(text);
+            }
+            _ if domain.find(text).is_some() => {
                 return self.fail(syntax::needs_quotes(text, expr.span));
             }
             ExprKind::Number | ExprKind::Negative(_) | ExprKind::Arithmetic(..) | ExprKind::Call(_) => {
@@ -57,19 +59,7 @@ impl<'a> Context<'a> {
         if let Some(binding) = self.local(expr.span, false) {
             let state = self.state_of(variable, binding.value.as_ref()?, expr.span)?;
             if as_written.is_some_and(|other| other != state) {
-                let message = format!(
-                    "`{literal}` is both a state of `{}` and a name that the loop sets",
-                    variable.name
-                );
-                let diagnostic = Diagnostic::error("ambiguous-name", message)
-                    .label(expr.span, "could be either")
-                    .label(binding.span, "set here");
-                return self.fail(
-                    diagnostic.hint(format!(
-                        "rename it in the loop, or write `{}` for the state",
-                        quoted(&literal)
-                    )),
-                );
+                return self.ambiguous(variable, expr.span, binding.span);
             }
             return Some(state);
         }
@@ -78,6 +68,20 @@ impl<'a> Context<'a> {
             None if as_written.is_none() && self.log.is_doubtful(&literal) => None,
             None => self.state_named(variable, &literal, expr.span),
         }
+    }
+
+    /// Fails on a name that is a state, and is also bound at `binding` to something else that fits here.
+    pub fn ambiguous<T>(self, variable: Axis, span: Span, binding: Span) -> Option<T> {
+        let name = self.name(span);
+        let message =
+            format!("`{name}` is a state of `{}`, but also stands for something else", variable.name);
+        let diagnostic = Diagnostic::error("ambiguous-name", message)
+            .label(span, "could be either")
+            .label(binding, "given its other meaning here");
+        self.fail(
+            diagnostic
+                .hint(format!("choose another name for that, or write `{}` for the state", quoted(&name))),
+        )
     }
 
     /// The state that a constant stands for; `span` is where it is used.

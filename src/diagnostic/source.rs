@@ -1,5 +1,6 @@
 //! Source texts, and places in them.
 
+use std::cell::Cell;
 use std::ops::{Index, Range};
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -107,6 +108,8 @@ impl Index<FileId> for Sources {
 pub struct Lines<'a> {
     text: &'a str,
     starts: Vec<usize>,
+    /// The latest byte that was asked about and its column, so that one long line is not counted over and over.
+    latest: Cell<(usize, usize)>,
 }
 
 impl<'a> Lines<'a> {
@@ -114,7 +117,11 @@ impl<'a> Lines<'a> {
     pub fn of(text: &'a str) -> Self {
         let bytes = text.as_bytes();
         let ends = memchr::memchr2_iter(b'\n', b'\r', bytes).filter(|&at| !bytes[at..].starts_with(b"\r\n"));
-        Self { text, starts: std::iter::once(0).chain(ends.map(|at| at + 1)).collect() }
+        Self {
+            text,
+            starts: std::iter::once(0).chain(ends.map(|at| at + 1)).collect(),
+            latest: Cell::new((0, 1)),
+        }
     }
 
     /// The line that holds a byte, counted from 0, and its bytes without the line end.
@@ -128,6 +135,12 @@ impl<'a> Lines<'a> {
     /// The line and the column of a byte, both counted from 1, the column in characters.
     pub fn position(&self, byte: usize) -> (usize, usize) {
         let (line, bytes) = self.around(byte);
-        (line + 1, self.text[bytes.start..self.text.floor_char_boundary(byte)].chars().count() + 1)
+        let byte = self.text.floor_char_boundary(byte);
+        let (from, column) =
+            Some(self.latest.get()).filter(|(latest, _)| bytes.contains(latest)).unwrap_or((bytes.start, 1));
+        let between = self.text[from.min(byte)..from.max(byte)].chars().count();
+        let column = if from <= byte { column + between } else { column - between };
+        self.latest.set((byte, column));
+        (line + 1, column)
     }
 }

@@ -69,13 +69,7 @@ impl Formula {
             Self::Exp(inner) => format!("exp({})", operand(inner, 0)),
             Self::Ln(inner) => format!("ln({})", operand(inner, 0)),
             Self::Binary(operator, left, right) => {
-                let (symbol, left_precedence) = match operator {
-                    Operator::Add => ('+', own),
-                    Operator::Subtract => ('-', own),
-                    Operator::Multiply => ('*', own),
-                    Operator::Divide => ('/', own),
-                    Operator::Power => ('^', own + 1),
-                };
+let (symbol, left_precedence) = (operator.symbol(), own + u8::from(*operator == Operator::Power));
                 format!("{} {symbol} {}", operand(left, left_precedence), operand(right, own + 1))
             }
         }

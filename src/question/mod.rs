@@ -114,6 +114,19 @@ pub enum Operator {
     Power,
 }
 
+impl Operator {
+    /// How it is typed.
+    pub fn symbol(self) -> &'static str {
+        match self {
+            Self::Add => "+",
+            Self::Subtract => "-",
+            Self::Multiply => "*",
+            Self::Divide => "/",
+            Self::Power => "^",
+        }
+    }
+}
+
 /// `independent(left, right | given)`. The three sets share no variable.
 #[derive(Clone, Debug)]
 pub struct Separation {

@@ -3,36 +3,51 @@
 use std::ops::Range;
 
 use itertools::Itertools;
-use lalrpop_util::{ErrorRecovery, ParseError};
+use lalrpop_util::ParseError;
 
 use super::lexer::{Lexer, Token};
 use super::stray;
-use super::stream::{Terminal, TooDeep, continues_line};
-use crate::diagnostic::words::nearest;
+use super::stream::{Fatal, Terminal, continues_line};
+use crate::diagnostic::words::{counted, nearest};
 use crate::diagnostic::{Diagnostic, FileId, Span};
 
 const STATEMENT_WORDS: [&str; 10] =
     ["var", "type", "let", "use", "for", "query", "observe", "retract", "assert", "explain"];
 
+/// A text with more syntax errors than this is no model, and is not read further.
+const MOST_MISTAKES: usize = 1000;
+
+type Error = ParseError<u32, Terminal, Fatal>;
+
 /// A statement or a row that the parser could not read.
-pub struct Mistake {
+struct Mistake {
     bytes: Range<usize>,
-    error: ParseError<u32, Terminal, TooDeep>,
+    error: Error,
 }
 
-impl Mistake {
-    pub(super) fn new(bytes: Range<u32>, recovery: ErrorRecovery<u32, Terminal, TooDeep>) -> Self {
-        Self { bytes: bytes.start as usize..bytes.end as usize, error: recovery.error }
+#[derive(Default)]
+pub struct Mistakes(Vec<Mistake>);
+
+impl Mistakes {
+    /// Notes an error that the parser recovers from, unless there have been too many.
+    pub(super) fn add(&mut self, bytes: Range<u32>, error: Error) -> Result<(), Error> {
+        if self.0.len() == MOST_MISTAKES {
+            return Err(Fatal::TooManyMistakes(bytes.start as usize).into());
+        }
+        self.0.push(Mistake { bytes: bytes.start as usize..bytes.end as usize, error });
+        Ok(())
     }
 
-    /// An error that the parser did not recover from.
-    pub(super) fn fatal(text: &str, error: ParseError<u32, Terminal, TooDeep>) -> Self {
-        Self { bytes: 0..text.len(), error }
+    /// Notes the error that ended the parse.
+    pub(super) fn add_last(&mut self, text: &str, error: Error) {
+        self.0.push(Mistake { bytes: 0..text.len(), error });
     }
 
     /// Whether the text only ends too soon, at a place where a line may go on.
     pub(super) fn could_go_on(&self, text: &str) -> bool {
-        let ParseError::UnrecognizedToken { token: (_, Terminal::End, end), expected } = &self.error else {
+        let Some(ParseError::UnrecognizedToken { token: (_, Terminal::End, end), expected }) =
+            self.0.last().map(|last| &last.error)
+        else {
             return false;
         };
         let (before, after) = text.split_at(*end as usize);
@@ -47,15 +62,15 @@ fn expects(expected: &[String], terminal: &str) -> bool {
 }
 
 /// A diagnostic for each mistake that is not the result of the one before.
-pub(super) fn diagnostics(text: &str, file: FileId, mistakes: &[Mistake]) -> Vec<Diagnostic> {
+pub(super) fn diagnostics(text: &str, file: FileId, mistakes: &Mistakes) -> Vec<Diagnostic> {
     let mut previous_end = None;
     let mut diagnostics = Vec::new();
-    for mistake in mistakes.iter().sorted_by_key(|mistake| mistake.bytes.start) {
+    for mistake in mistakes.0.iter().sorted_by_key(|mistake| mistake.bytes.start) {
         let between = previous_end.and_then(|end| text.get(end..mistake.bytes.start));
         previous_end = Some(mistake.bytes.end);
         let (found, bytes, expected) = match &mistake.error {
-            ParseError::User { error: TooDeep(byte) } => {
-                diagnostics.push(stray::too_deep(Span::new(file, *byte..byte + 1)));
+            ParseError::User { error } => {
+                diagnostics.push(given_up(*error, text, file));
                 continue;
             }
             ParseError::UnrecognizedToken { token: (start, found, end), expected } => {
@@ -83,6 +98,19 @@ pub(super) fn diagnostics(text: &str, file: FileId, mistakes: &[Mistake]) -> Vec
         }
     }
     diagnostics
+}
+
+fn given_up(reason: Fatal, text: &str, file: FileId) -> Diagnostic {
+    let at = |byte: usize| Span::new(file, byte..text.ceil_char_boundary(byte + 1));
+    match reason {
+        Fatal::TooDeep(byte) => stray::too_deep(at(byte)),
+        Fatal::TooManyMistakes(byte) => Diagnostic::error(
+            "too-large",
+            format!("there are more than {}", counted(MOST_MISTAKES, "syntax error")),
+        )
+        .label(at(byte), "not read from here on")
+        .hint("if this is another tool's model, give the file that tool's extension, such as `.bif`"),
+    }
 }
 
 /// What the parser was looking at when it stopped.
@@ -181,14 +209,14 @@ impl Scene<'_> {
     }
 
     fn misspelt_keyword(&self) -> Option<Diagnostic> {
-        let (span, near) = match self.before.as_slice() {
-            &[(Token::Name, span)] if self.expects("end") => {
+        let (span, near) = match self.before[..] {
+            [(Token::Name, span)] if self.expects("end") => {
                 (span, nearest(self.text_of(span), STATEMENT_WORDS)?)
             }
-            &[.., (Token::Tilde, _), (Token::Name, span)] if *self.found == Terminal::OpenRows => {
+            [.., (Token::Tilde, _), (Token::Name, span)] if *self.found == Terminal::OpenRows => {
                 (span, nearest(self.text_of(span), ["noisy_or", "noisy_max"])?)
             }
-            &[.., (Token::Tilde | Token::Arrow, _), (Token::Name, span)] => {
+            [.., (Token::Tilde | Token::Arrow, _), (Token::Name, span)] => {
                 (span, nearest(self.text_of(span), ["weights"])?)
             }
             _ => {
@@ -222,7 +250,7 @@ impl Scene<'_> {
 
     /// What could have come next, leaving out the operators that could lengthen an expression.
     fn wanted(&self) -> String {
-        const WORDS: [(&str, &str); 13] = [
+        const WORDS: [(&str, &str); 10] = [
             ("=>", "`=>`"),
             ("given", "`~`, `given` or `=`"),
             (",", "`,`"),
@@ -233,9 +261,6 @@ impl Scene<'_> {
             ("loop {", "`{`"),
             ("end", "the end of the line"),
             ("row end", "the end of the row"),
-            (":", "`:`"),
-            ("=", "`=`"),
-            ("in", "`in`"),
         ];
         if self.expects("number") {
             return "a name or a number".into();
@@ -244,10 +269,15 @@ impl Scene<'_> {
         } else if self.expects("quoted") {
             return "a file's path in quotes".into();
         }
-        let is_operator = |terminal| self.expects("+") && matches!(terminal, ":" | "=" | "in");
-        let wanted = WORDS.iter().filter(|(terminal, _)| self.expects(terminal) && !is_operator(*terminal));
-        let wanted = wanted.map(|(_, words)| words).join(" or ");
-        if wanted.is_empty() { "nothing more".into() } else { wanted }
+        let wanted = WORDS
+            .iter()
+            .filter(|(terminal, _)| self.expects(terminal))
+            .map(|(_, words)| *words)
+            .collect_vec();
+        match [":", "=", "in"].into_iter().find(|terminal| self.expects(terminal)) {
+            Some(terminal) if matches!(wanted[..], [] | ["`,`"]) => format!("`{terminal}`"),
+            _ => wanted.join(" or "),
+        }
     }
 
     fn advice(&self) -> &'static str {

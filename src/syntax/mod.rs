@@ -21,7 +21,7 @@ pub use stray::{needs_quotes, reserved_word, too_deep};
 pub use stream::MOST_NESTING;
 
 use crate::diagnostic::{Diagnostic, FileId, Source, Sources, Span};
-use mistake::Mistake;
+use mistake::Mistakes;
 use stream::Stream;
 
 /// The tree of a text, and its syntax errors in order. Each error leaves a `Broken` node.
@@ -38,7 +38,7 @@ pub fn parse_for_checking(sources: &Sources, file: FileId) -> (ast::File, Vec<Di
 pub fn parse_rows(sources: &Sources, rows: &ast::PlainRows) -> ast::Block<ast::Row> {
     let Span { file, start, end } = rows.span;
     let stream = Stream::new(&sources[file].text[..end as usize], file).starting_at(start as usize);
-    match grammar::TableParser::new().parse(file, &mut Vec::new(), stream) {
+    match grammar::TableParser::new().parse(file, &mut Mistakes::default(), stream) {
         Ok(block) => block,
         Err(_) => unreachable!("plain rows are rows"),
     }
@@ -48,10 +48,14 @@ pub fn parse_rows(sources: &Sources, rows: &ast::PlainRows) -> ast::Block<ast::R
 pub fn parse_evidence(sources: &Sources, file: FileId) -> Result<Vec<ast::Expr>, Vec<Diagnostic>> {
     let text = &sources[file].text;
     let mut stream = Stream::new(text, file);
-    match grammar::EvidenceParser::new().parse(file, &mut Vec::new(), &mut stream) {
+    match grammar::EvidenceParser::new().parse(file, &mut Mistakes::default(), &mut stream) {
         Ok(evidence) if stream.diagnostics.is_empty() => Ok(evidence),
         Ok(_) => Err(stream.diagnostics),
-        Err(error) => Err(mistake::diagnostics(text, file, &[Mistake::fatal(text, error)])),
+        Err(error) => {
+            let mut mistakes = Mistakes::default();
+            mistakes.add_last(text, error);
+            Err(mistake::diagnostics(text, file, &mistakes))
+        }
     }
 }
 
@@ -63,11 +67,11 @@ fn parse_stream(mut stream: Stream) -> (ast::File, Vec<Diagnostic>) {
     (ast::File { items, comments: stream.comments }, diagnostics)
 }
 
-fn lines(stream: &mut Stream) -> (Vec<ast::Line<ast::Item>>, Vec<Mistake>) {
+fn lines(stream: &mut Stream) -> (Vec<ast::Line<ast::Item>>, Mistakes) {
     let (text, file) = (stream.text, stream.file);
-    let mut mistakes = Vec::new();
+    let mut mistakes = Mistakes::default();
     let items = grammar::FileParser::new().parse(file, &mut mistakes, stream).unwrap_or_else(|error| {
-        mistakes.push(Mistake::fatal(text, error));
+        mistakes.add_last(text, error);
         vec![ast::Line::Broken(Span::new(file, 0..text.len()), Vec::new())]
     });
     (items, mistakes)
@@ -78,5 +82,5 @@ pub fn is_unfinished(entry: &str) -> bool {
     let file = Sources::default().add(Source { name: String::new(), path: None, text: String::new() });
     let mut stream = Stream::new(entry, file).with_plain_rows();
     let (_, mistakes) = lines(&mut stream);
-    stream.ends_inside_brackets || mistakes.last().is_some_and(|mistake| mistake.could_go_on(entry))
+    stream.ends_inside_brackets || mistakes.could_go_on(entry)
 }

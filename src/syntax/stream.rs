@@ -29,9 +29,14 @@ pub enum Terminal {
     Unclosed(u32),
 }
 
-/// The byte at which nesting passed [`MOST_NESTING`].
+/// Why the parser gives up on a whole text.
 #[derive(Clone, Copy, Debug)]
-pub struct TooDeep(pub usize);
+pub enum Fatal {
+    /// Nesting passed [`MOST_NESTING`] at this byte.
+    TooDeep(usize),
+    /// There were too many mistakes by this byte.
+    TooManyMistakes(usize),
+}
 
 #[derive(Clone, Copy, PartialEq)]
 enum Inside {
@@ -104,7 +109,10 @@ fn is_statement_ahead(lexer: &Lexer) -> bool {
     // A loop may hold rows, so what it holds decides.
     for _ in 0..MOST_NESTING {
         match tokens.find(|&token| !is_trivia(token)) {
-            Some(For) if tokens.by_ref().take(10_000).any(|token| token == OpenBrace) => {}
+            Some(For)
+                if tokens.find(|&token| token == OpenBrace || token.starts_statement())
+                    == Some(OpenBrace) => {}
+            Some(For) => return false,
             Some(word) if word.starts_statement() => {
                 return !matches!(
                     tokens.next(),
@@ -206,12 +214,7 @@ impl<'a> Stream<'a> {
                 self.is_after_given = true;
             }
             Quoted if text.contains('\\') => self.diagnostics.extend(stray::bad_escape(text, span)),
-            // The quote has swallowed the brace that opens a table.
-            OpenQuote if text.trim_end().ends_with('{') => {
-                self.emit_as(token, Terminal::Token(token), bytes.clone());
-                self.abandon_brackets();
-                return self.open_block(bytes.end..bytes.end);
-            }
+            OpenQuote => return self.open_quote(bytes),
             Stray if text.starts_with('/') => return self.diagnostics.push(stray::comment(text, span)),
             Stray if text == "->" && self.inside() == Inside::Rows => {
                 self.diagnostics.push(stray::arrow(span));
@@ -227,6 +230,18 @@ impl<'a> Stream<'a> {
             _ => {}
         }
         self.emit_as(token, Terminal::Token(token), bytes);
+    }
+
+    /// Takes a quote that has swallowed the rest of its line, and with it perhaps a table's brace.
+    fn open_quote(&mut self, bytes: Range<usize>) {
+        let (last, after) = (self.text[bytes.clone()].trim_end().bytes().last(), bytes.end..bytes.end);
+        self.emit_as(Token::OpenQuote, Terminal::Token(Token::OpenQuote), bytes);
+        self.abandon_brackets();
+        match last {
+            Some(b'{') => self.open_block(after),
+            Some(b'}') if self.inside() == Inside::Rows => self.close_block(after),
+            _ => {}
+        }
     }
 
     fn line_break(&mut self) {
@@ -361,7 +376,7 @@ impl<'a> Stream<'a> {
 }
 
 impl Iterator for Stream<'_> {
-    type Item = Result<(u32, Terminal, u32), TooDeep>;
+    type Item = Result<(u32, Terminal, u32), Fatal>;
 
     fn next(&mut self) -> Option<Self::Item> {
         while self.ready.is_empty() {
@@ -371,7 +386,7 @@ impl Iterator for Stream<'_> {
             };
             self.take(token, bytes.clone());
             if self.nesting.depth() > MOST_NESTING {
-                return Some(Err(TooDeep(bytes.start)));
+                return Some(Err(Fatal::TooDeep(bytes.start)));
             }
         }
         self.ready.pop_front().map(Ok)

@@ -1,1 +1,5 @@
-//! Tests.
+//! What the user is told about a bad model.
+
+mod codes;
+mod recovery;
+mod rendering;

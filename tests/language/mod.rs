@@ -1,1 +1,13 @@
-//! Tests.
+//! The `.bbn` language, from text to a network and checked statements.
+
+mod entries;
+mod families;
+mod files;
+mod functions;
+pub mod harness;
+mod index;
+mod limits;
+mod numbers;
+mod statements;
+mod tables;
+mod text;

@@ -1,0 +1,159 @@
+//! Rows and patterns, held to brute force.
+
+use std::collections::BTreeSet;
+
+use bbnc::network::{Definition, Layout};
+use itertools::Itertools;
+use rand::{RngExt, SeedableRng};
+use rand_pcg::Pcg64;
+
+use super::harness::{check, errors};
+
+#[test]
+fn the_first_row_that_matches_wins() {
+    let outcome = check(
+        "var S: bool ~ 30%; var Age: {young, middle, old} ~ uniform
+         var Risk: {low, high} given S, Age {
+             true, old            => [0.25, 0.75]
+             true, young | middle => [0.5, 0.5]
+             Age = young          => low
+             _                    => weights [7, 1]
+         }",
+    );
+    assert_eq!(outcome.table("Risk"), [0.5, 0.5, 0.5, 0.5, 0.25, 0.75, 1.0, 0.0, 0.875, 0.125, 0.875, 0.125]);
+}
+
+#[test]
+fn a_range_matches_by_value() {
+    let outcome = check(
+        "var N: {2, -1, 5, many} ~ uniform; var B: bool given N { -1..2 => 1; N != many => 0.5; many => 0 }",
+    );
+    assert_eq!(outcome.table("B"), [1.0, 0.0, 1.0, 0.0, 0.5, 0.5, 0.0, 1.0]);
+}
+
+#[test]
+fn random_tables_agree_with_brute_force() {
+    let mut random = Pcg64::seed_from_u64(1);
+    let mut outcomes = BTreeSet::new();
+    for _ in 0..600 {
+        let sizes: Vec<usize> = (0..random.random_range(1..5)).map(|_| random.random_range(1..5)).collect();
+        let row = |random: &mut Pcg64| {
+            let states = |&size: &usize| match random.random_range(0..3) {
+                0 => (0..size).collect_vec(),
+                count => (0..count).map(|_| random.random_range(0..size)).collect(),
+            };
+            sizes.iter().map(states).collect_vec()
+        };
+        let rows: Vec<Vec<Vec<usize>>> = (0..random.random_range(1..9)).map(|_| row(&mut random)).collect();
+        let mut text: String = sizes
+            .iter()
+            .enumerate()
+            .map(|(at, size)| format!("var P{at}: 0..{} ~ uniform\n", size - 1))
+            .collect();
+        text += &format!("var X: bool given {} {{\n", (0..sizes.len()).map(|at| format!("P{at}")).join(", "));
+        for (at, row) in rows.iter().enumerate() {
+            text += &format!("{} => {at}/8\n", row.iter().map(|states| states.iter().join(" | ")).join(", "));
+        }
+        text += "}";
+
+        let matches = |row: &Vec<Vec<usize>>, case: &[usize]| {
+            row.iter().zip(case).all(|(states, state)| states.contains(state))
+        };
+        let cases = sizes.iter().map(|&size| 0..size).multi_cartesian_product();
+        let winners = cases.map(|case| rows.iter().position(|row| matches(row, &case))).collect_vec();
+        let dead = (0..rows.len()).filter(|&row| !winners.contains(&Some(row))).count();
+        let outcome = check(&text);
+        let (missing, others): (Vec<_>, Vec<_>) =
+            outcome.errors().into_iter().partition(|code| *code == "missing-rows");
+        assert_eq!((!missing.is_empty(), others.len()), (winners.contains(&None), dead), "{text}");
+        outcomes.insert((missing.is_empty(), dead == 0));
+        if outcome.errors().is_empty() {
+            let chances = winners.iter().map(|winner| winner.unwrap() as f64 / 8.0);
+            assert_eq!(
+                outcome.table("X"),
+                chances.flat_map(|chance| [chance, 1.0 - chance]).collect_vec(),
+                "{text}"
+            );
+        } else if dead == 0 {
+            // The rows that the fix inserts fill the gaps exactly.
+            let fix = &outcome.checked.diagnostics[0].fixes[0];
+            text.replace_range(fix.span.range(), &fix.replacement.replace("...", "1"));
+            assert_eq!(errors(&text), [""; 0], "{text}");
+        }
+    }
+    assert_eq!(outcomes.len(), 4);
+}
+
+#[test]
+fn rows_that_each_name_one_combination_make_a_dense_table_in_any_order() {
+    for last in ["true, a => 0.125", "B = a, A = true => 1/8"] {
+        let outcome = check(&format!(
+            "var A: bool ~ 1; var B: {{a, b}} ~ a
+             var X: bool given A, B {{ false, b => 1; false, a => 0.5; true, b => 0.25; {last} }}"
+        ));
+        let Definition::Table(table) = &outcome.model().network().variables()[2].definition else { panic!() };
+        assert!(matches!(table.layout, Layout::Dense));
+        assert_eq!(table.values, [0.125, 0.875, 0.25, 0.75, 0.5, 0.5, 1.0, 0.0]);
+        assert_eq!(outcome.sources.text(table.row_spans[0]), last);
+    }
+}
+
+/// A row that is not plain sends the whole table down the general path, which must agree to the bit.
+#[test]
+fn the_fast_path_for_plain_tables_agrees_with_the_general_one() {
+    let mut random = Pcg64::seed_from_u64(2);
+    let fixed = [
+        "0",
+        "1",
+        "1.0",
+        ".5",
+        "0.95",
+        "1e-3",
+        "10E-1",
+        "0.05e+1",
+        "1.",
+        "1.e-1",
+        "+0.5",
+        "-0",
+        "inf",
+        "nan",
+        "1e-400",
+        "5e-324",
+        "2",
+        "0.5x",
+        "1e",
+        "0e9",
+        "0.9999999999999999999999",
+    ];
+    let drawn =
+        (0..200).map(|_| format!("{:.*}", random.random_range(1..25), random.random::<f64>())).collect_vec();
+    for number in fixed.into_iter().chain(drawn.iter().map(String::as_str)) {
+        let rest = 1.0 - number.parse().unwrap_or(0.5);
+        for (states, row, other) in
+            [("bool", number.to_owned(), "1"), ("{a, b}", format!("[{number}, {rest}]"), "[1, 0]")]
+        {
+            let [fast, general] = ["false", "(false)"].map(|last| {
+                check(&format!(
+                    "var A: bool ~ 1; var X: {states} given A {{ \"true\" => {row}; {last} => {other} }}"
+                ))
+            });
+            assert_eq!(fast.errors(), general.errors(), "{row}");
+            if fast.errors().is_empty() {
+                assert_eq!(fast.table("X"), general.table("X"), "{row}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_table_of_many_parents_is_never_expanded() {
+    let outcome = check(
+        "for i in 1..300 { var C[i]: bool ~ 0.5 }
+         var X: bool given C[*] {
+             for i in 1..150 { C[2 * i - 1] = true, C[2 * i] = false => i / 1000 }
+             _ => 0
+         }",
+    );
+    let Definition::Table(table) = &outcome.model().network().variables()[300].definition else { panic!() };
+    assert_eq!(table.values.len(), 2 * 151);
+}
