@@ -7,23 +7,24 @@ use logos::Logos;
 use unicode_normalization::UnicodeNormalization;
 
 /// A kind of token. Its text is in the source.
+///
+/// What may hold a long run of non-ASCII text is finished by hand, since an unoptimised automaton
+/// takes a frame of stack for each such character.
 #[derive(Logos, Clone, Copy, Debug, PartialEq, Eq)]
 #[allow(missing_docs, reason = "each pattern says what its token is")]
 pub enum Token {
-    #[regex(r"[ \t\u{a0}\u{feff}]+")]
+    #[regex(r"[ \t]+|\u{a0}|\u{feff}")]
     Space,
     #[regex(r"\r\n|\n|\r")]
     Newline,
-    #[regex(r"#[^\r\n]*", allow_greedy = true)]
+    #[token("#", rest_of_line)]
     Comment,
 
-    /// The lexer reads the rest of a name by hand, which keeps Unicode's tables out of its automaton.
     #[regex(r"[A-Za-z_][A-Za-z0-9_]*", priority = 1)]
     Name,
-    #[regex(r#""([^"\\\r\n]|\\[^\r\n])*""#)]
+    #[token("\"")]
     Quoted,
     /// A quoted name that its line does not close.
-    #[regex(r#""([^"\\\r\n]|\\[^\r\n])*\\?"#)]
     OpenQuote,
     #[regex(r"([0-9]+(\.[0-9]+)?|\.[0-9]+)([eE][+-]?[0-9]+)?%?")]
     Number,
@@ -125,9 +126,14 @@ pub enum Token {
 
     /// Anything else. What other languages use is kept whole, so that it can have its own hint.
     #[regex(r"->|\.\.\.|\.\.=|&&|\|\||\*\*|<>|:=")]
-    #[regex(r"//[^\r\n]*", allow_greedy = true)]
+    #[token("//", rest_of_line)]
     #[token("/*", block_comment)]
     Stray,
+}
+
+fn rest_of_line(lexer: &mut logos::Lexer<Token>) {
+let rest = lexer.remainder().as_bytes();
+lexer.bump(memchr::memchr2(b'\n', b'\r', rest).unwrap_or(rest.len()));
 }
 
 fn block_comment(lexer: &mut logos::Lexer<Token>) {
@@ -163,7 +169,20 @@ impl<'a> Lexer<'a> {
         self.0.bump(byte - self.0.span().end);
     }
 
-    /// Adds any characters that continue a name to the current token, and says whether there were any.
+    /// Reads on from an opening quote.
+fn finish_quote(&mut self) -> Token {
+let (rest, mut is_escaped) = (self.0.remainder().as_bytes(), false);
+let end = rest.iter().position(|&byte| {
+let is_end = byte == b'"' && !is_escaped || byte == b'\n' || byte == b'\r';
+is_escaped = byte == b'\\' && !is_escaped;
+is_end
+});
+let is_closed = end.is_some_and(|end| rest[end] == b'"');
+self.0.bump(end.unwrap_or(rest.len()) + usize::from(is_closed));
+if is_closed { Token::Quoted } else { Token::OpenQuote }
+}
+
+/// Adds any characters that continue a name to the current token, and says whether there were any.
     fn finish_word(&mut self) -> bool {
         let rest = self.0.remainder();
         let length = rest.find(|next| !unicode_ident::is_xid_continue(next)).unwrap_or(rest.len());
@@ -177,7 +196,8 @@ impl Iterator for Lexer<'_> {
 
     fn next(&mut self) -> Option<Self::Item> {
         let token = match self.0.find(|token| *token != Ok(Token::Space))? {
-            Ok(Token::Number) if self.finish_word() => Token::Stray,
+            Ok(Token::Quoted) => self.finish_quote(),
+Ok(Token::Number) if self.finish_word() => Token::Stray,
             Ok(word) if (word == Token::Name || word.is_keyword()) && self.finish_word() => Token::Name,
             Ok(token) => token,
             Err(()) if self.0.slice().starts_with(unicode_ident::is_xid_start) => {
