@@ -10,7 +10,7 @@ use super::{plain, stray};
 use crate::diagnostic::{Diagnostic, FileId, Span};
 
 /// How deep brackets, `not`, minus signs and powers may nest. It bounds all recursion over a tree.
-pub const MOST_NESTING: usize = 100;
+pub const MOST_NESTING: usize = 256;
 
 /// What the parser reads.
 #[derive(Clone, Debug, PartialEq)]

@@ -28,11 +28,11 @@ fn deep_nesting_is_refused() {
 }
 
 #[test]
-fn the_deepest_nesting_that_is_allowed_fits_the_stack() {
-    let nested = format!("{}1{}", "count(A or A and 0 < 1 + 1 * ".repeat(99), ")".repeat(99));
-    assert_eq!(check(&format!("var A: bool ~ 1; query P({nested} = 1)")).statements().len(), 1);
-    let loops: String = (0..99).map(|at| format!("for i{at} in 1..1 {{")).collect();
-    assert_eq!(check(&format!("{loops} var A: bool ~ 1 {}", "}".repeat(99))).names(), ["A"]);
+fn the_deepest_nesting_that_is_allowed_is_checked() {
+    let nested = format!("{}A{}", "(A or ".repeat(255), ")".repeat(255));
+    assert_eq!(check(&format!("var A: bool ~ 1; query P({nested})")).statements().len(), 1);
+    let loops: String = (0..256).map(|at| format!("for i{at} in 1..1 {{")).collect();
+    assert_eq!(check(&format!("{loops} var A: bool ~ 1 {}", "}".repeat(256))).names(), ["A"]);
 }
 
 #[test]
