@@ -41,6 +41,7 @@ pub(super) fn model<T>(
     let define = |(at, pending)| context.with_roster(&roster).define(VarId::new(at), pending, &mut repeated);
     let defined: Vec<Defined> = pending.iter().enumerate().map(define).collect();
     let result = then(context.with_roster(&roster));
+    log.require_reported(defined.iter().any(|(_, definition)| definition.is_none()));
     for (variable, (parents, definition)) in variables.iter_mut().zip(defined) {
         variable.parents = parents;
         if let Some(definition) = definition {

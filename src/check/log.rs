@@ -83,6 +83,14 @@ impl Log {
         self.diagnostics.borrow_mut().extend(diagnostics);
     }
 
+    /// A failure in silence with no error behind it would be a wrong answer, so it is a crash instead.
+    pub fn require_reported(&self, has_failed: bool) {
+        assert!(
+            !has_failed || self.diagnostics.borrow().iter().any(Diagnostic::is_error),
+            "a check failed in silence"
+        );
+    }
+
     pub fn wants_suggestions(&self) -> bool {
         self.diagnostics.borrow().len() < MOST_SUGGESTIONS
     }

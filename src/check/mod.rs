@@ -133,6 +133,7 @@ fn whole_file(sources: &mut Sources, file: FileId, loader: &dyn Loader, log: &Lo
             (Model { network, program: program.into(), globals: Arc::default() }, Vec::new())
         }
         Unit::Language(tree) => {
+            statement::doubt_bare_declarations(&tree, sources, log);
             define::model(program, sources, log, |context| context.statements(&tree, Dialect::File))
         }
     };

@@ -157,7 +157,12 @@ impl<'a> Context<'a> {
     /// One index of a member: an integer or a name.
     pub fn index(self, expr: &Expr) -> Option<String> {
         if !matches!(expr.kind, ExprKind::Name | ExprKind::Truth(_)) {
-            return self.whole(expr).map(|integer| integer.to_string());
+            return self
+                .text(expr.span)
+                .parse()
+                .ok()
+                .or_else(|| self.whole(expr))
+                .map(|integer| integer.to_string());
         }
         let value = self.value(expr)?;
         // A constant such as a probability cannot be an index, so its name is.

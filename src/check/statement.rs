@@ -2,10 +2,11 @@
 
 use super::context::Context;
 use super::declare::declares;
-use super::log::Limit;
+use super::log::{Limit, Log};
 use super::scope::{Visitor, parts};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Sources};
 use crate::question::{Action, Statement};
+use crate::syntax;
 use crate::syntax::ast::{Expr, ExprKind, File, Item, ItemKind, Line};
 
 /// Where a text was typed.
@@ -18,6 +19,17 @@ pub(super) enum Dialect {
 
 fn is_statement(item: &Item) -> bool {
     !matches!(item.kind, ItemKind::Var(_) | ItemKind::Type(..) | ItemKind::Let(..) | ItemKind::Use(_))
+}
+
+/// Puts in doubt each name whose declaration lacks its `let`. Checking the statements reports it.
+pub(super) fn doubt_bare_declarations(tree: &File, sources: &Sources, log: &Log) {
+    for item in parts(&tree.items) {
+        if let ItemKind::Bare(Expr { kind: ExprKind::Compare(_, left, _), .. }) = &item.kind
+            && matches!(left.kind, ExprKind::Name)
+        {
+            log.doubt(&syntax::name(sources.text(left.span)));
+        }
+    }
 }
 
 impl Context<'_> {
@@ -39,7 +51,9 @@ impl Context<'_> {
         };
         // A loop that declares nothing has not been checked yet, even if it is empty.
         let enters = |body: &[Line<Item>]| parts(body).any(is_statement) || !declares(body, false);
-        self.unroll(&tree.items, &mut Visitor { enters: &enters, visit: &mut visit, lose: &mut |_| {} });
+        let outcome =
+            self.unroll(&tree.items, &mut Visitor { enters: &enters, visit: &mut visit, lose: &mut |_| {} });
+        self.log.require_reported(outcome.is_none());
         statements
     }
 
@@ -70,10 +84,7 @@ impl Context<'_> {
     fn bare(self, expr: &Expr, dialect: Dialect) -> Option<Action> {
         let keyword = match &expr.kind {
             ExprKind::Compare(_, left, _) if self.is_variable(left) => "observe",
-            ExprKind::Compare(_, left, _) if matches!(left.kind, ExprKind::Name) => {
-                self.log.doubt(&self.name(left.span));
-                "let"
-            }
+            ExprKind::Compare(_, left, _) if matches!(left.kind, ExprKind::Name) => "let",
             ExprKind::Compare(..) => "assert",
             _ if dialect == Dialect::Entry => return self.question(expr).map(Action::Query),
             _ => "query",

@@ -110,7 +110,8 @@ fn labelled_lines(diagnostic: &Diagnostic, places: &mut Places, colour: bool) ->
     for first in diagnostic.labels.iter().unique_by(|label| label.span.file) {
         let file = first.span.file;
         let (name, line, column) = places.of(first.span);
-        let place = format!("{}:{line}:{column}{END_OF_PLACE}", printable(name));
+        // The number tells apart two sources of one name.
+        let place = format!("{}:{line}:{column}{END_OF_PLACE}{}", printable(name), excerpts.len());
         let in_file = diagnostic.labels.iter().filter(|label| label.span.file == file);
         let labels: Vec<&Label> = in_file.sorted_by_key(|label| label.span).collect();
         let ranges: Vec<_> = labels.iter().map(|label| label.span.range()).collect();

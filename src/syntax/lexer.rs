@@ -132,8 +132,8 @@ pub enum Token {
 }
 
 fn rest_of_line(lexer: &mut logos::Lexer<Token>) {
-let rest = lexer.remainder().as_bytes();
-lexer.bump(memchr::memchr2(b'\n', b'\r', rest).unwrap_or(rest.len()));
+    let rest = lexer.remainder().as_bytes();
+    lexer.bump(memchr::memchr2(b'\n', b'\r', rest).unwrap_or(rest.len()));
 }
 
 fn block_comment(lexer: &mut logos::Lexer<Token>) {
@@ -170,19 +170,19 @@ impl<'a> Lexer<'a> {
     }
 
     /// Reads on from an opening quote.
-fn finish_quote(&mut self) -> Token {
-let (rest, mut is_escaped) = (self.0.remainder().as_bytes(), false);
-let end = rest.iter().position(|&byte| {
-let is_end = byte == b'"' && !is_escaped || byte == b'\n' || byte == b'\r';
-is_escaped = byte == b'\\' && !is_escaped;
-is_end
-});
-let is_closed = end.is_some_and(|end| rest[end] == b'"');
-self.0.bump(end.unwrap_or(rest.len()) + usize::from(is_closed));
-if is_closed { Token::Quoted } else { Token::OpenQuote }
-}
+    fn finish_quote(&mut self) -> Token {
+        let (rest, mut is_escaped) = (self.0.remainder().as_bytes(), false);
+        let end = rest.iter().position(|&byte| {
+            let is_end = byte == b'"' && !is_escaped || byte == b'\n' || byte == b'\r';
+            is_escaped = byte == b'\\' && !is_escaped;
+            is_end
+        });
+        let is_closed = end.is_some_and(|end| rest[end] == b'"');
+        self.0.bump(end.unwrap_or(rest.len()) + usize::from(is_closed));
+        if is_closed { Token::Quoted } else { Token::OpenQuote }
+    }
 
-/// Adds any characters that continue a name to the current token, and says whether there were any.
+    /// Adds any characters that continue a name to the current token, and says whether there were any.
     fn finish_word(&mut self) -> bool {
         let rest = self.0.remainder();
         let length = rest.find(|next| !unicode_ident::is_xid_continue(next)).unwrap_or(rest.len());
@@ -197,7 +197,7 @@ impl Iterator for Lexer<'_> {
     fn next(&mut self) -> Option<Self::Item> {
         let token = match self.0.find(|token| *token != Ok(Token::Space))? {
             Ok(Token::Quoted) => self.finish_quote(),
-Ok(Token::Number) if self.finish_word() => Token::Stray,
+            Ok(Token::Number) if self.finish_word() => Token::Stray,
             Ok(word) if (word == Token::Name || word.is_keyword()) && self.finish_word() => Token::Name,
             Ok(token) => token,
             Err(()) if self.0.slice().starts_with(unicode_ident::is_xid_start) => {

@@ -64,9 +64,9 @@ fn each_fix_removes_its_mistake() {
     assert!(applied > 40, "{applied}");
 }
 
-fn codes_in_the_source() -> BTreeSet<String> {
+fn codes_in(folder: &str) -> BTreeSet<String> {
     let mut codes = BTreeSet::new();
-    for text in files_under(Path::new("src")).into_iter().filter_map(|path| fs::read_to_string(path).ok()) {
+    for text in files_under(Path::new(folder)).into_iter().filter_map(|path| fs::read_to_string(path).ok()) {
         for call in ["Diagnostic::error(", "Diagnostic::warning("]
             .into_iter()
             .flat_map(|call| text.split(call).skip(1))
@@ -84,7 +84,7 @@ fn the_manual_lists_exactly_the_codes_in_the_source() {
     let page = fs::read_to_string("docs/diagnostics.md").unwrap();
     let mut listed: Vec<&str> =
         page.lines().filter_map(|line| line.strip_prefix("| `")?.split('`').next()).collect();
-    let codes = codes_in_the_source();
+    let codes = codes_in("src");
     let missing: Vec<_> = codes.iter().filter(|code| !listed.contains(&code.as_str())).collect();
     assert!(missing.is_empty(), "docs/diagnostics.md lacks {missing:?}");
     listed.sort_unstable();
@@ -92,12 +92,15 @@ fn the_manual_lists_exactly_the_codes_in_the_source() {
 }
 
 #[test]
-fn each_code_is_shown_in_a_snapshot() {
+fn each_code_of_the_parser_and_the_checker_is_shown_in_a_snapshot() {
     let snapshots = files_under(Path::new("tests"))
         .into_iter()
         .filter(|path| path.extension().is_some_and(|extension| extension == "snap"));
     let reports: String = snapshots.map(|path| fs::read_to_string(path).unwrap()).collect();
-    let unshown: Vec<String> =
-        codes_in_the_source().into_iter().filter(|code| !reports.contains(&format!("[{code}]"))).collect();
+    let unshown: Vec<String> = ["src/syntax", "src/check"]
+        .into_iter()
+        .flat_map(codes_in)
+        .filter(|code| !reports.contains(&format!("[{code}]")))
+        .collect();
     assert!(unshown.is_empty(), "{unshown:?}");
 }

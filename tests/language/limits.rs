@@ -117,14 +117,5 @@ fn damaged_models_never_panic_or_fail_in_silence() {
         let text = damaged.join(" ");
         let outcome = std::panic::catch_unwind(|| check(&text)).unwrap_or_else(|_| panic!("{text}"));
         assert_eq!(outcome.checked.model.is_none(), outcome.report().contains("error["), "{text}");
-        if let Some(model) = &outcome.checked.model {
-            for variable in model.network().variables() {
-                let is_stand_in = matches!(
-                    variable.definition,
-                    bbnc::network::Definition::Function(bbnc::network::Expr::Truth(false))
-                );
-                assert!(!is_stand_in || text.contains("= false"), "{text}");
-            }
-        }
     }
 }
