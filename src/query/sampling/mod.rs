@@ -1,6 +1,7 @@
 //! `--method sample`: importance sampling whose proposal is guided by the evidence (EPIS-BN, by Yuan
 //! and Druzdzel). Belief propagation only shapes the proposal; the weights make up for its errors.
 
+mod lookahead;
 mod propagate;
 mod proposal;
 mod tally;

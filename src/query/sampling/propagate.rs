@@ -2,14 +2,17 @@
 
 use std::borrow::Cow;
 
+use itertools::Itertools;
+
+use super::lookahead::Lookahead;
 use super::term::{Beliefs, Term};
 use crate::monitor::{Interrupted, Monitor};
 use crate::network::{Definition, Expr, Layout, Network, State, VarId};
-use crate::query::textbook::Scene;
+use crate::query::textbook::{Cursor, Scene, cell_of};
 use crate::wide::Wide;
 
 /// Sweeps down the network and up again. More only make a loopy network's messages overconfident.
-const ROUNDS: usize = 4;
+const ROUNDS: usize = 2;
 
 /// Up to this many joint states of its parents, a definition is tabulated, which makes its messages exact.
 const MOST_TABULATED: f64 = 256.0;
@@ -57,17 +60,25 @@ impl<'a> Family<'a> {
     }
 }
 
-/// The likelihood of each state of each variable, or `None` if the evidence is proved impossible.
+/// What steers the draw of one variable.
+#[derive(Default)]
+pub(super) struct Guide {
+    /// The likelihood of each state, from the evidence at and below it but for that in `lookaheads`.
+    pub likelihoods: Vec<Wide>,
+    pub lookaheads: Vec<Lookahead>,
+}
+
+/// Each variable's guide, or `None` if the evidence is proved impossible.
 /// It starts from `local`, the evidence on single variables; `events` concern several. `order` is
 /// the evidence's variables and their ancestors, each after its parents.
-pub(super) fn likelihoods(
+pub(super) fn guides(
     network: &Network,
     scene: &Scene,
     order: &[VarId],
     local: Vec<Vec<Wide>>,
     events: &[&Expr],
     monitor: &Monitor,
-) -> Result<Option<Vec<Vec<Wide>>>, Interrupted> {
+) -> Result<Option<Vec<Guide>>, Interrupted> {
     let uncut = order.iter().filter(|variable| !scene.cut.contains(variable.index()));
     let mut families: Vec<Family> = uncut.map(|&variable| Family::new(network, variable)).collect();
     let mut events: Vec<Term> = events.iter().map(|event| Term::value(network, event)).collect();
@@ -108,5 +119,48 @@ pub(super) fn likelihoods(
         let mut states = beliefs.causal[variable.index()].iter().zip(&beliefs.diagnostic[variable.index()]);
         states.any(|(&causal, &diagnostic)| !(causal * diagnostic).is_zero())
     };
-    Ok(order.iter().all(has_a_state).then_some(beliefs.diagnostic))
+    if !order.iter().all(has_a_state) {
+        return Ok(None);
+    }
+    let cursor = Cursor { network, monitor, world: vec![0; network.len()] };
+    with_lookaheads(&families, order, beliefs, cursor).map(Some)
+}
+
+/// Replaces a tabulated family's messages to all but its first parent by lookaheads.
+fn with_lookaheads(
+    families: &[Family],
+    order: &[VarId],
+    mut beliefs: Beliefs,
+    mut cursor: Cursor,
+) -> Result<Vec<Guide>, Interrupted> {
+    let network = cursor.network;
+    let mut turn = vec![0; network.len()];
+    order.iter().enumerate().for_each(|(at, variable)| turn[variable.index()] = at);
+    let mut guides: Vec<Guide> = network.ids().map(|_| Guide::default()).collect();
+    let mut replaced = Vec::new();
+    for family in families.iter().filter(|family| !family.rows.is_empty()) {
+        let mut messages = family.term.messages();
+        if messages.len() < 2 {
+            continue;
+        }
+        messages.sort_by_key(|(parent, _)| turn[parent.index()]);
+        let own = &beliefs.diagnostic[family.variable.index()];
+        let likelihoods =
+            cursor.tabulate(&messages.iter().map(|&(parent, _)| parent).collect_vec(), |world| {
+                let row = cell_of(network, &network[family.variable].parents, world);
+                family.outcomes(network, row as i64).map(|(state, chance)| chance * own[state]).sum()
+            })?;
+        let parents =
+            messages.iter().map(|&(parent, sent)| (parent, beliefs.apart_from(parent, sent).collect()));
+        for (parent, lookahead) in Lookahead::all(&parents.collect_vec(), likelihoods) {
+            guides[parent.index()].lookaheads.push(lookahead);
+        }
+        replaced.extend(messages.into_iter().skip(1));
+    }
+    replaced.into_iter().for_each(|(parent, sent)| beliefs.withdraw(parent, sent));
+    guides
+        .iter_mut()
+        .zip(beliefs.diagnostic)
+        .for_each(|(guide, likelihoods)| guide.likelihoods = likelihoods);
+    Ok(guides)
 }

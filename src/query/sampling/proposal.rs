@@ -5,7 +5,7 @@ use std::mem::take;
 use rand::RngExt;
 use rand_pcg::Pcg64;
 
-use super::propagate::likelihoods;
+use super::propagate::{Guide, guides};
 use crate::monitor::{Interrupted, Monitor};
 use crate::network::{Definition, Expr, Network, State, VarId};
 use crate::query::textbook::{Scene, weight_in};
@@ -24,7 +24,7 @@ fn cutoff(size: usize) -> f64 {
 
 /// Cut-offs are lowered until they turn at most this many draws of one sample, on average: with
 /// thousands of variables they would otherwise spoil every sample.
-const MOST_TURNED_DRAWS: f64 = 1.0;
+const MOST_TURNED_DRAWS: f64 = 4.0;
 
 /// A state, as the proposal offers it.
 #[derive(Clone, Copy)]
@@ -41,28 +41,37 @@ struct Site {
     is_cut: bool,
     /// The evidence on the variable itself.
     local: Vec<Wide>,
-    /// The likelihood of each state, from all the evidence at and below it.
-    guide: Vec<Wide>,
+    guide: Guide,
     cutoff: f64,
-    /// The choices for each row of a table, or the only row if it is cut; empty for a gate or function.
+    /// The choices for each row of a table, or the only row if it is cut; empty where they are worked out for each draw.
     rows: Vec<Choice>,
 }
 
 impl Site {
-    /// Appends the choices where the model gives the variable these chances.
-    fn offer(&self, chances: &[f64], choices: &mut Vec<Choice>) {
-        let masses = chances.iter().zip(&self.guide).map(|(&chance, &guide)| Wide::from(chance) * guide);
-        let total: Wide = masses.clone().sum();
-        let shares =
-            masses.map(|mass| if mass.is_zero() { 0.0 } else { (mass / total).to_f64().max(self.cutoff) });
-        let (all, mut up_to) = (shares.clone().sum::<f64>(), 0.0);
-        for ((share, &chance), &local) in shares.zip(chances).zip(&self.local) {
-            up_to += share;
-            choices.push(if share == 0.0 {
-                Choice { up_to: if up_to == 0.0 { 0.0 } else { up_to / all }, weight: Wide::ZERO }
-            } else {
-                Choice { up_to: up_to / all, weight: Wide::from(chance) * local / Wide::from(share / all) }
-            });
+    /// Appends the choices where the model gives the variable these chances, and the evidence these likelihoods.
+    fn offer(&self, chances: &[f64], likelihoods: &[Wide], choices: &mut Vec<Choice>) {
+        let start = choices.len();
+        // Until the last pass, a choice holds its own mass and its own share.
+        let masses =
+            chances.iter().zip(likelihoods).map(|(&chance, &likelihood)| Wide::from(chance) * likelihood);
+        choices.extend(masses.map(|mass| Choice { up_to: 0.0, weight: mass }));
+        let choices = &mut choices[start..];
+        let total: Wide = choices.iter().map(|choice| choice.weight).sum();
+        if total.is_zero() {
+            return;
+        }
+        let mut all = 0.0;
+        for choice in choices.iter_mut().filter(|choice| !choice.weight.is_zero()) {
+            choice.up_to = (choice.weight / total).to_f64().max(self.cutoff);
+            all += choice.up_to;
+        }
+        let mut up_to = 0.0;
+        for ((choice, &chance), &local) in choices.iter_mut().zip(chances).zip(&self.local) {
+            if choice.up_to > 0.0 {
+                choice.weight = Wide::from(chance / choice.up_to * all) * local;
+            }
+            up_to += choice.up_to;
+            choice.up_to = up_to / all;
         }
     }
 }
@@ -103,7 +112,7 @@ impl<'a> Proposal<'a> {
         let order = network.topological_order().iter().copied();
         let guided: Vec<VarId> =
             order.clone().filter(|variable| informed.contains(variable.index())).collect();
-        let Some(mut guides) = likelihoods(network, scene, &guided, local.clone(), &events, monitor)? else {
+        let Some(mut guides) = guides(network, scene, &guided, local.clone(), &events, monitor)? else {
             return Ok(None);
         };
         let free = guided.iter().filter(|variable| scene.known[variable.index()].is_none());
@@ -121,11 +130,19 @@ impl<'a> Proposal<'a> {
                 cutoff: if informed.contains(at) { scale * cutoff(size) } else { 0.0 },
                 rows: Vec::new(),
             };
-            let mut rows = Vec::new();
+            if scene.known[at].is_some() {
+                site.guide.lookaheads.clear();
+            }
+            let (mut rows, likelihoods) = (Vec::new(), &site.guide.likelihoods);
             if site.is_cut {
-                site.offer(&vec![1.0; size], &mut rows);
-            } else if let Definition::Table(table) = &network[variable].definition {
-                table.values.chunks_exact(size).for_each(|chances| site.offer(chances, &mut rows));
+                site.offer(&vec![1.0; size], likelihoods, &mut rows);
+            } else if let (Definition::Table(table), []) =
+                (&network[variable].definition, &site.guide.lookaheads[..])
+            {
+                table
+                    .values
+                    .chunks_exact(size)
+                    .for_each(|chances| site.offer(chances, likelihoods, &mut rows));
             }
             site.rows = rows;
             site
@@ -144,6 +161,7 @@ impl<'a> Proposal<'a> {
             random,
             world: vec![0; self.network.len()],
             chances: Vec::new(),
+            likelihoods: Vec::new(),
             choices: Vec::new(),
         }
     }
@@ -155,6 +173,7 @@ pub(super) struct Draws<'a> {
     random: Pcg64,
     world: Vec<State>,
     chances: Vec<f64>,
+    likelihoods: Vec<Wide>,
     choices: Vec<Choice>,
 }
 
@@ -167,14 +186,18 @@ impl Draws<'_> {
             let (size, state_of) = (site.local.len(), |parent: VarId| self.world[parent.index()]);
             let choices = match &network[site.variable].definition {
                 _ if site.is_cut => &site.rows,
-                Definition::Table(table) => {
+                Definition::Table(table) if !site.rows.is_empty() => {
                     &site.rows[network.row_of(site.variable, table, &state_of) * size..][..size]
                 }
-                Definition::Function(_) | Definition::Gate(_) => {
+                _ => {
                     self.chances.resize(size, 0.0);
                     network.distribution(site.variable, &state_of, &mut self.chances);
                     self.choices.clear();
-                    site.offer(&self.chances, &mut self.choices);
+                    self.likelihoods.clone_from(&site.guide.likelihoods);
+                    for lookahead in &site.guide.lookaheads {
+                        lookahead.apply(network, &self.world, &mut self.likelihoods);
+                    }
+                    site.offer(&self.chances, &self.likelihoods, &mut self.choices);
                     &self.choices
                 }
             };

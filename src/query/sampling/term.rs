@@ -3,7 +3,7 @@
 //! A table picks a row, a gate a strength and an expression a value. Each is an integer that is
 //! folded together from its parents one at a time, so messages pass along the fold.
 
-use itertools::Itertools;
+use itertools::{Itertools, izip};
 
 use crate::network::{Expr, Fold, Gate, Network, Pattern, State, VarId};
 use crate::wide::Wide;
@@ -28,6 +28,21 @@ pub(super) struct Beliefs {
 }
 
 impl Beliefs {
+    /// The chance of each state of a variable, from all the evidence but the message `sent` to it.
+    pub fn apart_from(&self, variable: VarId, sent: &[Wide]) -> impl Iterator<Item = Wide> {
+        let states = izip!(&self.causal[variable.index()], &self.diagnostic[variable.index()], sent);
+        states.map(
+            |(&causal, &diagnostic, &sent)| if sent.is_zero() { sent } else { causal * diagnostic / sent },
+        )
+    }
+
+    /// Takes back a message to a variable. What it proved impossible stays so.
+    pub fn withdraw(&mut self, variable: VarId, sent: &[Wide]) {
+        for (total, &sent) in self.diagnostic[variable.index()].iter_mut().zip(sent) {
+            *total = if sent.is_zero() { sent } else { *total / sent };
+        }
+    }
+
     /// Scales a message of the term at hand to a sum of about 1.
     pub fn normalise(&self, message: &mut [Wide]) {
         let total: Wide = message.iter().copied().sum();
@@ -155,15 +170,22 @@ impl<'a> Term<'a> {
         }
     }
 
+    /// The last message to each variable that is itself an operand.
+    pub fn messages(&self) -> Vec<(VarId, &[Wide])> {
+        let Self::Fold { operands, .. } = self else { return Vec::new() };
+        let messages = operands.iter().filter_map(|operand| match operand {
+            Self::Mention { variable, sent, .. } => Some((*variable, &sent[..])),
+            Self::Constant(_) | Self::Fold { .. } => None,
+        });
+        messages.collect()
+    }
+
     /// The chance of each value, from all the evidence but that which has come through this term.
     pub fn spread(&self, beliefs: &mut Beliefs) -> Spread {
         match self {
             Self::Constant(spread) => spread.clone(),
             Self::Mention { variable, outcomes, sent } => {
-                let (causal, diagnostic) =
-                    (&beliefs.causal[variable.index()], &beliefs.diagnostic[variable.index()]);
-                gather((0..sent.len()).filter(|&state| !sent[state].is_zero()).flat_map(|state| {
-                    let chance = causal[state] * diagnostic[state] / sent[state];
+                gather(beliefs.apart_from(*variable, sent).enumerate().flat_map(|(state, chance)| {
                     outcomes[state].iter().map(move |&(value, share)| (value, chance * share))
                 }))
             }
@@ -203,10 +225,9 @@ impl<'a> Term<'a> {
                     |outcome: &Spread| outcome.iter().map(|&(value, p)| p * entry(&likelihood, value)).sum();
                 let mut message = outcomes.iter().map(expected).collect_vec();
                 beliefs.normalise(&mut message);
-                for ((total, old), &new) in
-                    beliefs.diagnostic[variable.index()].iter_mut().zip(&*sent).zip(&message)
-                {
-                    *total = if old.is_zero() { Wide::ZERO } else { *total / *old * new };
+                beliefs.withdraw(*variable, sent);
+                for (total, &new) in beliefs.diagnostic[variable.index()].iter_mut().zip(&message) {
+                    *total = *total * new;
                 }
                 *sent = message;
             }
