@@ -140,8 +140,9 @@ impl Inquiry<'_> {
         for &span in own.iter().chain(&earlier).take(MOST_LABELS) {
             diagnostic = diagnostic.label(span, role);
         }
-        let causes = self.causes_of_conflict(findings);
-        let is_explained = !causes.is_empty();
+        let zeros = self.decisive_zeros(findings);
+        let is_explained = !zeros.is_empty();
+        let causes = if is_explained { zeros } else { self.ties(findings) };
         for (span, message) in causes {
             diagnostic = diagnostic.label(span, message);
         }
@@ -165,26 +166,22 @@ impl Inquiry<'_> {
         })
     }
 
-    /// The places in the model that rule the findings out, if they are few.
-    fn causes_of_conflict(&self, findings: &[&Finding]) -> Vec<(Span, String)> {
+    /// The functions and gates that tie the variables of a small conflict to each other.
+    fn ties(&self, findings: &[&Finding]) -> Vec<(Span, String)> {
         let mentioned = findings.iter().flat_map(|finding| finding.claim.variables()).unique().collect_vec();
-        let mut causes = self.decisive_zeros(findings);
-        if mentioned.len() > 1 {
-            let functions = mentioned.iter().map(|&variable| &self.network[variable]).filter(|variable| {
-                !matches!(variable.definition, Definition::Table(_))
-                    && variable
-                        .parents
-                        .iter()
-                        .any(|parent| mentioned.iter().take(MOST_LABELS).contains(parent))
-            });
-            causes.extend(functions.map(|variable| {
-                (variable.span, format!("`{}` is tied to its parents here", spell_variable(&variable.name)))
-            }));
+        if mentioned.len() > MOST_LABELS {
+            return Vec::new();
         }
-        if causes.len() > MOST_LABELS { Vec::new() } else { causes }
+        let tied = mentioned.iter().map(|&variable| &self.network[variable]).filter(|variable| {
+            !matches!(variable.definition, Definition::Table(_))
+                && variable.parents.iter().any(|parent| mentioned.contains(parent))
+        });
+        tied.map(|tied| (tied.span, format!("`{}` is tied to its parents here", spell_variable(&tied.name))))
+            .collect()
     }
 
-    /// The rows with a zero that alone stands in the way: those in which the findings' weight has a slope.
+    /// The rows with a zero that alone stands in the way, if they are few: those in which the
+    /// findings' weight has a slope.
     fn decisive_zeros(&self, findings: &[&Finding]) -> Vec<(Span, String)> {
         let Ok(gradient) = self.exact.gradient(&claims(findings)) else { return Vec::new() };
         let mut zeros = Vec::new();
@@ -216,7 +213,8 @@ impl Inquiry<'_> {
             }
         }
         // A row in a loop is one place for many variables.
-        zeros.into_iter().unique_by(|(span, _)| *span).collect()
+        let zeros = zeros.into_iter().unique_by(|(span, _)| *span).collect_vec();
+        if zeros.len() > MOST_LABELS { Vec::new() } else { zeros }
     }
 }
 

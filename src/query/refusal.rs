@@ -7,7 +7,7 @@ use super::inference::Stop;
 use super::signed::Signed;
 use crate::diagnostic::words::{counted, grouped, listed};
 use crate::diagnostic::{Diagnostic, Span};
-use crate::exact::{Cost, Refusal};
+use crate::exact::{Cost, MOST_SECONDS, Refusal};
 use crate::network::Network;
 use crate::network::name::spell_variable;
 use crate::question::Probability;
@@ -59,14 +59,23 @@ pub(super) fn of_engine(network: &Network, refusal: &Refusal, span: Span) -> Dia
 }
 
 fn too_costly(network: &Network, cost: &Cost, span: Span) -> Diagnostic {
-    let mut diagnostic =
-        Diagnostic::error("too-costly", format!("an exact answer would take {}", duration(cost.seconds)))
-            .label(span, "")
-            .note(format!(
-                "the best plan found needs {} operations, and its largest table has {} entries",
-                amount(cost.operations),
-                amount(cost.largest_table)
-            ));
+    let lacks_time = cost.seconds > MOST_SECONDS;
+    let message = if lacks_time {
+        format!("an exact answer would take {}", duration(cost.seconds))
+    } else {
+        format!(
+            "an exact answer would need {} bytes of memory, which is more than it may use",
+            amount(cost.bytes)
+        )
+    };
+    let mut diagnostic = Diagnostic::error("too-costly", message).label(span, "").note(format!(
+        "the best plan found needs {} operations, and its largest table has {} entries",
+        amount(cost.operations),
+        amount(cost.largest_table)
+    ));
+    if !lacks_time {
+        diagnostic = diagnostic.hint("allow more with `--memory`");
+    }
     if !cost.blame.is_empty() {
         let names =
             cost.blame.iter().take(MOST_BLAMED).map(|&variable| spell_variable(&network[variable].name));
@@ -89,10 +98,9 @@ fn amount(count: f64) -> String {
 }
 
 fn duration(seconds: f64) -> String {
-    const UNITS: [(&str, f64); 4] =
-        [("year", 31_557_600.0), ("day", 86_400.0), ("hour", 3600.0), ("minute", 60.0)];
+    const UNITS: [(&str, f64); 3] = [("year", 31_557_600.0), ("day", 86_400.0), ("hour", 3600.0)];
     let (unit, length) =
-        UNITS.into_iter().find(|(_, length)| seconds >= 2.0 * length).unwrap_or(("second", 1.0));
+        UNITS.into_iter().find(|(_, length)| seconds >= 2.0 * length).unwrap_or(("minute", 60.0));
     match (seconds / length).round() {
         count @ ..1e6 => format!("about {}", counted(count as usize, unit)),
         _ => "more than a million years".into(),

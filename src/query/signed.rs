@@ -130,6 +130,8 @@ impl fmt::Display for Signed {
             return out.write_str(&significant(self.to_f64(), digits));
         }
         let (leading, power) = self.magnitude.to_decimal();
+        let (leading, power) =
+            if significant(leading, digits) == "10" { (1.0, power + 1) } else { (leading, power) };
         write!(out, "{}e{power}", significant(if self.is_negative { -leading } else { leading }, digits))
     }
 }

@@ -32,13 +32,15 @@ pub(super) fn text(found: &Independence, heading: &str, network: &Network, style
         Independence::Blocked(blocks) if blocks.is_empty() => return out + "  no trail joins them\n",
         Independence::Blocked(blocks) => {
             out += "  every trail is blocked, as here:\n";
-            let mut grid = Grid::default();
             let with_trails = blocks.iter().filter_map(|block| Some((&block.passage, block.trail.as_ref()?)));
             for (passage, trail) in with_trails.clone() {
                 let place = format!("{} at {}", connection(passage), spell(&[passage.variable]));
-                grid.row([spell(trail), place, reason(passage, network)]);
+                out += &format!(
+                    "    {}\n      {place}: {}\n",
+                    spell(trail),
+                    printable(&reason(passage, network))
+                );
             }
-            out += &grid.render(4, style);
             (with_trails.count(), blocks.len(), "more block")
         }
     };

@@ -30,13 +30,17 @@ struct Level<'a> {
 }
 
 impl Enumeration<'_> {
-    /// The number of ways in which a variable can extend a world.
+    /// The most ways in which a variable can extend a world.
     fn branches(&self, scene: &Scene, variable: VarId) -> f64 {
-        let is_function = matches!(self.network[variable].definition, Definition::Function(_));
-        if is_function || scene.known[variable.index()].is_some() {
-            1.0
-        } else {
-            self.network.size(variable) as f64
+        let size = self.network.size(variable);
+        let possible = |row: &[f64]| row.iter().filter(|&&chance| chance > 0.0).count();
+        match &self.network[variable].definition {
+            _ if scene.known[variable.index()].is_some() => 1.0,
+            Definition::Function(_) => 1.0,
+            Definition::Table(table) => {
+                table.values.chunks_exact(size).map(possible).max().unwrap_or(size) as f64
+            }
+            Definition::Gate(_) => size as f64,
         }
     }
 
