@@ -22,7 +22,9 @@ fn bad_questions() {
         let run = Run::of(command.args(options.unwrap_or_default().split_whitespace()), b"");
         let code = path.file_stem().unwrap().to_str().unwrap().split("--").next().unwrap();
         assert!(run.status == 1 && run.stderr.contains(code), "{}", run.stderr);
-        insta::assert_snapshot!(format!("{source}\n{}", run.stderr));
+        // The estimate of a cost changes with every improvement to the engine's planning.
+        let report = if code == "too-costly" { run.stderr.lines().next().unwrap() } else { &run.stderr };
+        insta::assert_snapshot!(format!("{source}\n{report}"));
     });
 }
 
