@@ -90,8 +90,8 @@ pub fn align_rows(lines: &mut [Printed], rows: &[usize]) {
     align(lines, rows.iter().map(|&(arrow, row)| (row, arrow)));
 }
 
-/// Lines up neighbouring declarations of one type, and neighbouring comments, and joins the lines.
-pub fn finish(mut lines: Vec<Printed>, line_end: &str) -> String {
+/// Lines up neighbouring declarations of one type, and neighbouring comments, and adds the lines to `text`.
+pub fn finish(mut lines: Vec<Printed>, line_end: &str, text: &mut String) {
     for run in lines.chunk_by_mut(|one, next| one.declares.is_some() && one.declares == next.declares) {
         if run.len() > 1 {
             for stop in 0..2 {
@@ -100,7 +100,6 @@ pub fn finish(mut lines: Vec<Printed>, line_end: &str) -> String {
             }
         }
     }
-    let mut text = String::with_capacity(lines.iter().map(|line| line.text.len() + 16).sum());
     let is_remarked = |line: &Printed| line.comment.is_some() && !line.text.is_empty();
     for run in lines.chunk_by(|one, next| is_remarked(one) && is_remarked(next) && one.depth == next.depth) {
         let margin = furthest(run.iter().filter(|line| is_remarked(line)).map(Printed::width));
@@ -108,17 +107,16 @@ pub fn finish(mut lines: Vec<Printed>, line_end: &str) -> String {
             text.extend(repeat_n(INDENT, line.depth));
             let mut at = 0;
             for stop in &line.stops {
-                text += &line.text[at..stop.byte as usize];
+                *text += &line.text[at..stop.byte as usize];
                 text.extend(repeat_n(' ', stop.padding as usize));
                 at = stop.byte as usize;
             }
-            text += &line.text[at..];
+            *text += &line.text[at..];
             if is_remarked(line) {
                 text.extend(repeat_n(' ', margin.saturating_sub(line.width()) + 2));
             }
-            text += line.comment.unwrap_or_default();
-            text += line_end;
+            *text += line.comment.unwrap_or_default();
+            *text += line_end;
         }
     }
-    text
 }

@@ -24,15 +24,21 @@ pub fn format(sources: &Sources, file: FileId) -> Result<String, Vec<Diagnostic>
         return Err(errors);
     }
     let text = &*sources[file].text;
-    let mut printer = Printer { text, lines: Vec::new() };
-    printer.block(&tree.items, 0..text.len(), 0);
     let has_crlf = text.split_once('\n').is_some_and(|(first, _)| first.ends_with('\r'));
-    Ok(columns::finish(printer.lines, if has_crlf { "\r\n" } else { "\n" }))
+    let line_end = if has_crlf { "\r\n" } else { "\n" };
+    let mut printer =
+        Printer { text, line_end, lines: Vec::new(), output: String::with_capacity(text.len()) };
+    printer.block(&tree.items, 0..text.len(), 0);
+    printer.flush();
+    Ok(printer.output)
 }
 
 struct Printer<'a> {
     text: &'a str,
+    line_end: &'static str,
+    /// The lines that may still have to be aligned with later ones.
     lines: Vec<Printed<'a>>,
+    output: String,
 }
 
 /// What a file or a block is a list of.
@@ -95,6 +101,10 @@ fn is_pair_of_chances(rows: &Block<Row>) -> bool {
 }
 
 impl Printer<'_> {
+    fn flush(&mut self) {
+        columns::finish(std::mem::take(&mut self.lines), self.line_end, &mut self.output);
+    }
+
     fn tokens(&mut self, bytes: Range<usize>, depth: usize) {
         spacing::print(&self.text[bytes], depth, &mut self.lines);
     }
@@ -109,6 +119,10 @@ impl Printer<'_> {
                 Line::Broken(span, _) => *span,
             };
             if self.gap(at..span.start as usize, depth, opening) {
+                // Outside blocks, nothing is aligned across a blank line.
+                if depth == 0 {
+                    self.flush();
+                }
                 self.lines.push(Printed::default());
             }
             match line {

@@ -36,7 +36,7 @@ fn counts_are_not_believed() {
     }
     assert_eq!(
         refusal("dne", &format!("bnet n {{ node A {{ numstates = {HUGE}; }}; }};")).code,
-        "table-too-large"
+        "file-too-large"
     );
     assert_eq!(
         refusal("bif", &format!("variable A {{ type discrete [{HUGE}] {{ a }}; }}")).code,

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::scanner::{Dialect, SLASHES, Scanner, malformed};
-use super::{Beyond, Found, Read, name_blank_states, states_of_levels};
+use super::{Beyond, Found, Read, name_blank_states, states_of_levels, too_many};
 use crate::diagnostic::{Diagnostic, FileId, Span};
 use crate::formats::draft::{Body, Name, Node, Numbers, Order, Relation};
 
@@ -170,8 +170,7 @@ impl<'a> Reader<'a, '_> {
     }
 
     fn spend(&mut self, entries: usize, span: Span) -> Read<()> {
-        let error =
-            || Diagnostic::error("table-too-large", "this stands for more than can be read").label(span, "");
+        let error = || too_many(MOST_IMPLIED, "implied entry", span);
         self.allowance = self.allowance.checked_sub(entries).ok_or_else(error)?;
         Ok(())
     }

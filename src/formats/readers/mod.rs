@@ -13,6 +13,7 @@ mod xmlbif;
 
 use super::Format;
 use super::draft::{Draft, Name};
+use crate::diagnostic::words::counted;
 use crate::diagnostic::{Diagnostic, FileId, Span};
 use scanner::{Dialect, Scanner, malformed};
 
@@ -144,6 +145,16 @@ fn recognise(text: &str, file: FileId) -> Option<(Format, Span)> {
         _ => return None,
     };
     Some((format, word))
+}
+
+/// The error for a file that passes a limit at `span`.
+fn too_many(most: usize, thing: &str, span: Span) -> Box<Diagnostic> {
+    let error =
+        Diagnostic::error("file-too-large", format!("this file has more than {}", counted(most, thing)));
+    error
+        .label(span, "the limit is passed here")
+        .hint("check this count, or split the model into several files")
+        .into()
 }
 
 /// States named by the values that they stand for or, with a `separator`, by the intervals between them.

@@ -1,12 +1,15 @@
 //! The format of the UAI inference competitions, which has numbers and no names.
 
 use super::scanner::{Dialect, Scanner, malformed};
-use super::{Found, Read};
+use super::{Found, Read, too_many};
 use crate::diagnostic::words::counted;
 use crate::diagnostic::{Diagnostic, FileId, Span};
 use crate::formats::draft::{Body, Name, Node, Numbers, Order, Relation};
 
 static UAI: Dialect = Dialect::new(b",", &[("#", ""), ("//", "")]);
+
+/// A count costs the file a few bytes, and the reader a name for each state.
+const MOST_STATES_IN_ALL: usize = 1 << 23;
 
 pub fn read<'a>(text: &'a str, file: FileId, found: &mut Found<'a>) -> Read<()> {
     let mut scanner = Scanner::new(text, file, &UAI);
@@ -23,6 +26,9 @@ pub fn read<'a>(text: &'a str, file: FileId, found: &mut Found<'a>) -> Read<()> 
         // Each state needs a number of its own further on.
         let (size, span) = claim(&mut scanner, "state", all_states)?;
         all_states += size;
+        if all_states > MOST_STATES_IN_ALL {
+            return Err(too_many(MOST_STATES_IN_ALL, "state", span));
+        }
         let states = (0..size).map(|state| Name::numbered("s", state, span)).collect();
         found.draft.nodes.push(Node::new(Name::numbered("v", variable, span), states, &[]));
     }

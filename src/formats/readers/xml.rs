@@ -6,11 +6,14 @@ use std::ops::Range;
 use roxmltree::{Document, Error, Node, ParsingOptions};
 
 use super::scanner::{Dialect, Scanner, malformed};
-use super::{Found, Read, xdsl, xmlbif};
+use super::{Found, Read, too_many, xdsl, xmlbif};
 use crate::diagnostic::{FileId, Span};
 use crate::formats::draft::{Name, Numbers};
 
 static CONTENT: Dialect = Dialect::new(b",", &[("<!--", "-->")]);
+
+/// The whole document is held as a tree, which takes far more memory than its text.
+const MOST_TAGS: usize = 1 << 25;
 
 pub fn read<'a>(text: &'a str, file: FileId, found: &mut Found<'a>) -> Read<()> {
     // No tool declares entities, and a few of them can stand for gigabytes.
@@ -18,6 +21,11 @@ pub fn read<'a>(text: &'a str, file: FileId, found: &mut Found<'a>) -> Read<()> 
         let error =
             malformed("XML entity declarations are not read", Span::new(file, at..at + "<!ENTITY".len()));
         return Err(error.hint("write each entity's text where it is used").into());
+    }
+    if text.len() > MOST_TAGS
+        && let Some(at) = memchr::memchr_iter(b'<', text.as_bytes()).nth(MOST_TAGS)
+    {
+        return Err(too_many(MOST_TAGS, "XML tag", Span::new(file, at..at + 1)));
     }
     let mended = mend(text);
     let options = ParsingOptions { allow_dtd: true, ..ParsingOptions::default() };

@@ -73,9 +73,10 @@ impl Scanner<'_> {
     /// Whether the last `stride` bytes and the byte after them come again, as in a run of `, 0.0`.
     #[inline]
     fn repeats(&self, stride: usize) -> bool {
-        let load = |at: usize| self.text.as_bytes()[at..].first_chunk().copied().map(u128::from_le_bytes);
-        let difference = load(self.at).zip(load(self.at - stride)).map_or(1, |(next, last)| next ^ last);
-        difference.trailing_zeros() as usize / 8 > stride
+        let bytes = self.text.as_bytes();
+        let Some(next) = bytes[self.at..].first_chunk::<16>() else { return false };
+        let Some(last) = bytes[self.at - stride..].first_chunk::<16>() else { return false };
+        (u128::from_le_bytes(*next) ^ u128::from_le_bytes(*last)).trailing_zeros() as usize / 8 > stride
     }
 
     /// Adds as many numbers as come next to a list, up to `most`.

@@ -17,13 +17,18 @@ use types::Types;
 
 /// With more parents than this, a row that cares about few of them names those.
 const MOST_POSITIONS: usize = 5;
+/// The formatter is given about this much at a time, so that it never holds the tree of a whole large model.
+const BATCH_BYTES: usize = 1 << 16;
 
 pub fn write(out: &mut Output) -> Outcome {
     let network = out.network;
     let types = Types::new(network);
     out.push(&[types.declarations()]);
-    let (mut reversed, mut follows_prior) = (Vec::new(), false);
+    let (mut finished, mut reversed, mut follows_prior) = (String::new(), Vec::new(), false);
     for id in network.ids() {
+        if out.text.len() > BATCH_BYTES {
+            lay_out(out, &mut finished)?;
+        }
         let variable = &network[id];
         let is_prior = variable.parents.is_empty() && variable.description.is_none();
         out.push(&[if is_prior && follows_prior { "" } else { "\n" }]);
@@ -75,12 +80,20 @@ pub fn write(out: &mut Output) -> Outcome {
         &reversed,
     );
 
+    lay_out(out, &mut finished)?;
+    out.text = finished;
+    Ok(())
+}
+
+/// Moves what has been written so far through the formatter, to the end of `finished`.
+fn lay_out(out: &mut Output, finished: &mut String) -> Outcome {
     let mut sources = Sources::default();
     let file = sources.add(Source { name: String::new(), path: None, text: std::mem::take(&mut out.text) });
-    out.text = layout::format(&sources, file).map_err(|errors| {
+    let text = layout::format(&sources, file).map_err(|errors| {
         let cause = errors.into_iter().next().map(|error| error.message).unwrap_or_default();
         Diagnostic::error("cannot-write", format!("the language cannot spell this model: {cause}"))
     })?;
+    finished.extend([if finished.is_empty() { "" } else { "\n" }, &text]);
     Ok(())
 }
 
