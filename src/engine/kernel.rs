@@ -14,7 +14,7 @@ use super::tiling::{Axes, Axis, LEFT, OUT, RIGHT};
 use crate::monitor::Monitor;
 
 /// A step with fewer products is over before another thread has woken.
-const WORTH_THREADS: usize = 1 << 17;
+const WORTH_THREADS: usize = 1 << 15;
 
 /// Rows are listed up to about this many entries or products; the slower axes are counted through.
 const BLOCK_ROWS: usize = 256;

@@ -17,6 +17,8 @@ mod reduce;
 mod results;
 mod run;
 mod tape;
+#[cfg(test)]
+mod tests;
 mod tiling;
 mod trace;
 
@@ -26,12 +28,12 @@ pub use budget::{Budget, Estimate, MOST_SECONDS, Stop};
 pub use draws::Draws;
 pub use problem::{Factor, Goal, MOVABLE_ZERO, Problem, Scope, Var};
 pub use tape::{LANES, Tape, UNOBSERVED};
-pub use trace::weighted;
+pub use trace::{heaviest, weighted};
 
 use crate::monitor::Interrupted;
 use crate::wide::Wide;
 use arena::Arena;
-use plan::{Draft, Plan, Usage, step_nanoseconds};
+use plan::{Draft, LONGEST_SEARCH, Plan, Usage, step_nanoseconds};
 use problem::Shape;
 use reduce::Reduced;
 use run::{Halt, Inputs, Runner, Slice};
@@ -42,6 +44,9 @@ const MOST_REMEMBERED_STEPS: usize = 1 << 20;
 
 /// The largest arena that is kept for the next run.
 const MOST_KEPT_BYTES: usize = 64 << 20;
+
+/// With fewer multiply-adds, a run is over before other threads have started.
+const WORTH_THREADS: f64 = 2e6;
 
 /// Shorter runs report no progress.
 const LONG_SECONDS: f64 = 0.5;
@@ -153,15 +158,16 @@ impl Engine {
     }
 
     fn usage(&self) -> Usage {
-        Usage::ONCE
+        let may_use_threads = matches!(self.role, Role::Alone(_));
+        Usage { runs: 1.0, most_search: LONGEST_SEARCH, entry_bytes: size_of::<f64>(), may_use_threads }
     }
 
     /// Runs every slice of the job and folds it into a result, starting afresh in [`Wide`] if `f64` will not do.
-    fn sweep<R>(
+    fn sweep<R: Send>(
         &self,
         job: &Job,
         start: impl Fn() -> R,
-        mut fold: impl FnMut(&mut R, &Runner, &Slice),
+        mut fold: impl FnMut(&mut R, &Runner, &Slice) + Send,
     ) -> Result<(R, Runner), Stop> {
         let (mut plan, mut is_wide) = (self.plan(job)?, false);
         loop {
@@ -172,7 +178,10 @@ impl Engine {
             };
             let arena = lock(&self.arenas).pop().unwrap_or_default();
             let (mut result, mut runner) = (start(), Runner::new(Arc::clone(&plan), arena, is_wide));
-            match self.run_slices(job, &mut runner, |runner, slice| fold(&mut result, runner, slice)) {
+            let mut run =
+                || self.run_slices(job, &mut runner, |runner, slice| fold(&mut result, runner, slice));
+            // From inside the pool, a step does not have to wake it.
+            match if self.uses_threads(&plan) { rayon::scope(|_| run()) } else { run() } {
                 Ok(()) => return Ok((result, runner)),
                 Err(Halt::Interrupted) => return Err(Stop::Interrupted),
                 Err(Halt::OutOfMemory) => return Err(Stop::TooCostly(plan.estimate.clone())),
@@ -196,7 +205,7 @@ impl Engine {
         mut visit: impl FnMut(&Runner, &Slice),
     ) -> Result<(), Halt> {
         let (plan, monitor) = (Arc::clone(&runner.plan), &self.budget.monitor);
-        let may_use_threads = matches!(self.role, Role::Alone(_));
+        let may_use_threads = self.uses_threads(&plan);
         let inputs = Inputs { shape: &job.shape, tables: &job.reduced.tables, may_use_threads, monitor };
         let is_long = plan.estimate.seconds > LONG_SECONDS;
         let (mut done, mut reported) = (0.0, 0.0);
@@ -218,6 +227,10 @@ impl Engine {
             monitor.report(1.0);
         }
         outcome
+    }
+
+    fn uses_threads(&self, plan: &Plan) -> bool {
+        matches!(self.role, Role::Alone(_)) && plan.estimate.operations > WORTH_THREADS
     }
 
     fn bytes_per_thread(&self) -> f64 {

@@ -11,17 +11,19 @@ use super::program::{Program, Step};
 use crate::monitor::{Interrupted, Monitor};
 
 // The cost model, in nanoseconds on one core. It only has to rank choices, so rough figures do.
-const PER_STEP: f64 = 120.0;
-const PER_PRODUCT: f64 = 0.15;
-const PER_ENTRY_MOVED: f64 = 0.4;
-const PER_FRESH_BYTE: f64 = 0.08;
+const PER_STEP: f64 = 200.0;
+const PER_PRODUCT: f64 = 0.25;
+const PER_ENTRY_MOVED: f64 = 0.6;
+const PER_FRESH_BYTE: f64 = 0.15;
 /// For one pass, per entry of an [`Elimination`].
-const PER_ORDERED_ENTRY: f64 = 0.6;
+const PER_ORDERED_ENTRY: f64 = 0.8;
 
+/// A search stops once it has taken this share of what running its best order would.
+const SEARCH_SHARE: f64 = 0.25;
 /// Starting a search costs about this much per variable.
 const SEARCH_SET_UP: f64 = 1500.0;
 /// The longest search, which bounds how long a refusal takes.
-const LONGEST_SEARCH: f64 = 2.5e9;
+pub(super) const LONGEST_SEARCH: f64 = 3e9;
 
 /// Above this many bytes, memory is traded for time as long as the trade is good.
 const COMFORTABLE_BYTES: f64 = 640e6;
@@ -35,10 +37,7 @@ pub(super) struct Usage {
     pub most_search: f64,
     /// The bytes of one entry.
     pub entry_bytes: usize,
-}
-
-impl Usage {
-    pub const ONCE: Self = Self { runs: 1.0, most_search: LONGEST_SEARCH, entry_bytes: size_of::<f64>() };
+    pub may_use_threads: bool,
 }
 
 /// A shape with a first order: enough to tell roughly what it costs.
@@ -85,13 +84,15 @@ impl Draft {
     /// Searches for a better order, and slices until the tables fit.
     pub fn finish(&self, shape: &Shape, usage: Usage, budget: &Budget) -> Result<Plan, Stop> {
         let per_entry = usage.runs * passes(&shape.goal) * PER_ORDERED_ENTRY;
-        let allowance = |entries: f64| (0.5_f64 * per_entry * entries).min(usage.most_search);
+        let allowance = |entries: f64| (SEARCH_SHARE * per_entry * entries).min(usage.most_search);
         let mut search = None;
         if allowance(self.elimination.entries) > SEARCH_SET_UP * self.elimination.order.len() as f64 {
             let swept = greedy(shape, &self.stages, Reach::Front, &budget.monitor)?;
             let start = if swept.entries < self.elimination.entries { &swept } else { &self.elimination };
             if !start.is_hopeless {
-                search.insert(Search::new(shape, &self.stages, start)).improve(allowance, &budget.monitor)?;
+                search
+                    .insert(Search::new(shape, &self.stages, start, usage.may_use_threads))
+                    .improve(allowance, &budget.monitor)?;
             }
         }
         let mut searched = search.as_ref().map(Search::elimination);

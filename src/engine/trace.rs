@@ -95,7 +95,7 @@ fn advance(open: &[Link], states: &mut [usize], positions: &mut [usize; 2]) -> b
 }
 
 /// The first of the heaviest.
-pub(super) fn heaviest(weights: &[Wide]) -> usize {
+pub fn heaviest(weights: &[Wide]) -> usize {
     (1..weights.len()).fold(0, |best, next| if weights[next] > weights[best] { next } else { best })
 }
 

@@ -10,12 +10,15 @@ pub use sampler::Sampler;
 pub use scorer::Scorer;
 
 pub use crate::engine::{Budget, MOST_SECONDS, UNOBSERVED};
-use crate::engine::{Engine, Estimate, Goal, Job, Problem, Stop};
+use crate::engine::{Engine, Estimate, Goal, Job, Problem, Stop, heaviest};
 use crate::lower::{Mapping, Purpose, TooLarge, lower};
 use crate::monitor::Interrupted;
 use crate::network::{Network, State, VarId};
 use crate::question::Claim;
 use crate::wide::Wide;
+
+/// The most joint states that are listed to find the best of them.
+const MOST_COMPARED: f64 = 1e6;
 
 /// What a computation would take.
 #[derive(Clone, Debug)]
@@ -173,7 +176,18 @@ impl Exact {
             Goal::Maximum(mapping.with_determined(mapping.all_of(targets), problem))
         };
         let Some(posed) = self.pose(targets, claims, Purpose::Weights, goal)? else { return Ok(None) };
-        let mut best = self.engine.maximum(&posed.job).map_err(|stop| posed.refusal(stop))?;
+        let mut best = match self.engine.maximum(&posed.job) {
+            // What is summed under a maximum cannot be sliced, but what is summed into a table can.
+            Err(Stop::TooCostly(estimate))
+                if estimate.seconds <= MOST_SECONDS
+                    && self.network.combinations(targets) <= MOST_COMPARED =>
+            {
+                let weights = self.joint(targets, claims)?;
+                let best = heaviest(&weights);
+                (!weights[best].is_zero()).then(|| (self.network.states_at(targets, best), weights[best]))
+            }
+            outcome => outcome.map_err(|stop| posed.refusal(stop))?,
+        };
         best.iter_mut().for_each(|(states, _)| states.truncate(targets.len()));
         Ok(best)
     }

@@ -7,6 +7,8 @@
 mod greedy;
 mod region;
 mod search;
+mod tree;
+mod trial;
 
 pub(super) use greedy::{Reach, greedy};
 pub(super) use search::Search;

@@ -11,6 +11,9 @@ pub(super) type Members = u128;
 /// The most variables in a region, its boundary included.
 pub(super) const CAPACITY: usize = Members::BITS as usize;
 
+/// A variable's fill is multiplied by a random number from 1 to as much as this. Much less finds worse orders.
+const MOST_NOISE: f32 = 30.0;
+
 /// Calls `visit` with each member, ascending. Half a set at a time is much the faster.
 #[inline(always)]
 pub(super) fn each_member(set: Members, mut visit: impl FnMut(usize)) {
@@ -23,40 +26,35 @@ pub(super) fn each_member(set: Members, mut visit: impl FnMut(usize)) {
 }
 
 /// Variables `0..free` are to be eliminated; the rest are the boundary, which stays.
-#[derive(Clone)]
 pub(super) struct Region {
     pub free: usize,
     /// Each variable's neighbours and itself. Once a variable is eliminated, its entry stays as it was then.
     pub ties: [Members; CAPACITY],
     pub log_sizes: [f32; CAPACITY],
     pub stages: [Stage; CAPACITY],
-}
-
-/// A new order for a region.
-#[derive(Clone, Default)]
-pub(super) struct Attempt {
+    /// The free variables that have been eliminated.
     pub order: Vec<usize>,
-    /// Pairs of variables looked at, as the measure of effort.
-    pub work: u64,
 }
 
 impl Region {
     pub fn new() -> Self {
-        Self { free: 0, ties: [0; CAPACITY], log_sizes: [0.0; CAPACITY], stages: [Stage::Summed; CAPACITY] }
+        let stages = [Stage::Summed; CAPACITY];
+        Self { free: 0, ties: [0; CAPACITY], log_sizes: [0.0; CAPACITY], stages, order: Vec::new() }
     }
 
-    /// Eliminates the free variables, and tells whether their tables held at most `most_entries` in all.
+    /// Eliminates the free variables and gives the entries of their tables, unless those pass `most_entries`.
+    /// Each pair of variables looked at adds one to `work`.
     #[inline(always)]
-    pub fn eliminate(&mut self, most_entries: f64, random: &mut Pcg64Mcg, attempt: &mut Attempt) -> bool {
-        let noise: f32 = random.random::<f32>() * 1.0_f64 as f32;
-        let size_bias: f32 = random.random::<f32>().powi(2) * 4.0_f64 as f32;
+    pub fn eliminate(&mut self, most_entries: f64, random: &mut Pcg64Mcg, work: &mut u64) -> Option<f64> {
+        let noise: f32 = random.random::<f32>() * MOST_NOISE;
+        let size_bias: f32 = random.random::<f32>().powi(2);
         let (mut scores, mut log_tables, mut luck) =
             ([f32::INFINITY; CAPACITY], [0f32; CAPACITY], [0f32; CAPACITY]);
         luck[..self.free].fill_with(|| 1.0 + noise * random.random::<f32>());
 
         let mut remaining: Members = Members::MAX >> (CAPACITY - self.free);
         let (mut stale, mut entries) = (remaining, 0.0);
-        attempt.order.clear();
+        self.order.clear();
         while remaining != 0 {
             each_member(
                 stale,
@@ -73,7 +71,7 @@ impl Region {
                             log_table += self.log_sizes[neighbour];
                         },
                     );
-                    attempt.work += u64::from(around.count_ones());
+                    *work += u64::from(around.count_ones());
                     log_tables[variable] = log_table;
                     let score =
                         if fill == 0.0 { 0.0 } else { (fill + size_bias * log_table) * luck[variable] };
@@ -89,28 +87,23 @@ impl Region {
 
             entries += f64::from(log_tables[chosen].exp2());
             if entries > most_entries {
-                return false;
+                return None;
             }
             let around = self.ties[chosen] & !(1 << chosen);
-            let (mut near_once, mut near_twice): (Members, Members) = (0, 0);
             each_member(
                 around,
                 #[inline(always)]
                 |neighbour| {
                     let ties = &mut self.ties[neighbour];
-                    if around & !*ties != 0 {
-                        near_twice |= near_once & *ties;
-                        near_once |= *ties;
-                    }
                     *ties = (*ties | around) & !(1 << chosen);
                 },
             );
-            attempt.work += u64::from(around.count_ones()) + 8;
-            attempt.order.push(chosen);
+            *work += u64::from(around.count_ones()) + 8;
+            self.order.push(chosen);
             scores[chosen] = f32::INFINITY;
             remaining &= !(1 << chosen);
-            stale = (around | if 0.0_f64 > 0.0 { near_twice } else { 0 }) & remaining;
+            stale = around & remaining;
         }
-        true
+        Some(entries)
     }
 }

@@ -5,11 +5,11 @@
 
 use std::sync::Arc;
 
-use super::{LANES, LEAST_RESCALED, Op, Slot, Tape};
+use super::{LEAST_RESCALED, Op, Slot, Tape};
 use crate::engine::arena::{Arena, Placement};
 use crate::engine::kernel::extend_offsets;
 use crate::engine::number::{Number, Scale};
-use crate::engine::plan::Usage;
+use crate::engine::plan::{LONGEST_SEARCH, Usage};
 use crate::engine::problem::Goal;
 use crate::engine::program::{Program, Step, TableId};
 use crate::engine::results::sources;
@@ -54,13 +54,10 @@ impl Engine {
     /// `None` unless making it and running it on `cases` cases beats `rival_seconds`.
     pub fn tape(&self, job: &Job, cases: f64, rival_seconds: f64) -> Result<Option<Tape>, Interrupted> {
         let Start::Draft(draft) = &job.start else { return Ok(None) };
-        let usage =
-            Usage { runs: cases / LANES as f64, most_search: rival_seconds * 1e9 / 64.0, ..self.usage() };
-        let plan = match draft.finish(
-            &job.shape,
-            Usage { most_search: usage.most_search.min(self.usage().most_search), ..usage },
-            &self.budget,
-        ) {
+        // Zeros and lanes make a case on a tape many times cheaper than a run of its plan.
+        let (runs, most_search) = (cases / 32.0, (rival_seconds * 1e9 / 64.0).min(LONGEST_SEARCH));
+        let usage = Usage { runs, most_search, may_use_threads: true, ..self.usage() };
+        let plan = match draft.finish(&job.shape, usage, &self.budget) {
             Ok(plan) => plan,
             Err(Stop::TooCostly(_)) => return Ok(None),
             Err(Stop::Interrupted) => return Err(Interrupted),

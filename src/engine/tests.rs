@@ -1,0 +1,130 @@
+//! Whole runs against the definition, on tables large enough for every tiling, packing and split.
+
+use itertools::Itertools;
+use rand::seq::SliceRandom;
+use rand::{RngExt, SeedableRng};
+use rand_pcg::Pcg64;
+
+use super::problem::entries;
+use super::*;
+
+/// A few factors over up to about 100,000 joint states, with zeros, and with magnitudes that `spread` sets.
+fn random_problem(random: &mut Pcg64, spread: i32) -> Problem<'static> {
+    let mut sizes = vec![2];
+    while sizes.iter().product::<usize>() < 8000 {
+        sizes.push([1, 2, 2, 2, 3, 4, 5, 13][random.random_range(0..8)]);
+    }
+    let mut variables = (0..sizes.len()).collect_vec();
+    let mut scopes: Vec<Scope> = variables.iter().map(|&variable| smallvec::smallvec![variable]).collect();
+    for _ in 0..4 {
+        variables.shuffle(random);
+        scopes.push(variables[..random.random_range(1..sizes.len())].into());
+    }
+    let factor = |scope: Scope| {
+        let weight = |_| {
+            f64::from(random.random_bool(0.9))
+                * random.random::<f64>()
+                * 0.1f64.powi(random.random_range(0..=spread))
+        };
+        Factor { values: (0..entries(&scope, &sizes)).map(weight).collect(), scope, tracked: false }
+    };
+    Problem { factors: scopes.into_iter().map(factor).collect(), sizes, fixed: Vec::new() }
+}
+
+fn position(scope: &[Var], sizes: &[usize], world: &[usize]) -> usize {
+    scope.iter().fold(0, |position, &variable| position * sizes[variable] + world[variable])
+}
+
+/// For each scope, the sums over all worlds.
+fn enumerate(problem: &Problem, scopes: &[Vec<Var>]) -> Vec<Vec<Wide>> {
+    let sizes = &problem.sizes;
+    let mut tables = scopes.iter().map(|scope| vec![Wide::ZERO; entries(scope, sizes)]).collect_vec();
+    for world in sizes.iter().map(|&size| 0..size).multi_cartesian_product() {
+        let weights = problem
+            .factors
+            .iter()
+            .map(|factor| Wide::from(factor.values[position(&factor.scope, sizes, &world)]));
+        let weight: Wide = weights.product();
+        for (table, scope) in tables.iter_mut().zip(scopes) {
+            let entry = &mut table[position(scope, sizes, &world)];
+            *entry = *entry + weight;
+        }
+    }
+    tables
+}
+
+fn is_close(a: Wide, b: Wide) -> bool {
+    a == b || !b.is_zero() && ((a / b).to_f64() - 1.0).abs() < 1e-11
+}
+
+#[test]
+fn every_goal_agrees_with_enumeration() {
+    for seed in 0..24 {
+        let mut random = Pcg64::seed_from_u64(seed);
+        let problem = random_problem(&mut random, [0, 30, 250][seed as usize % 3]);
+        let all = (0..problem.sizes.len()).collect_vec();
+        let kept = all.iter().rev().copied().filter(|_| random.random_bool(0.6)).collect_vec();
+        let scopes =
+            [kept.clone()].into_iter().chain(all.iter().map(|&variable| vec![variable])).collect_vec();
+        let expected = enumerate(&problem, &scopes);
+
+        let memory = (seed % 4 == 3).then_some(20_000);
+        let engine = Engine::new(Budget { memory, ..Budget::default() });
+        let prepare = |goal| engine.prepare(problem.clone(), goal).unwrap();
+        let Some(joint) = prepare(Goal::Joint(kept.clone())) else {
+            assert!(expected[0].iter().all(|weight| weight.is_zero()));
+            continue;
+        };
+        assert!(memory.is_none_or(|memory| engine.estimate(&joint).unwrap().bytes <= memory as f64));
+        let marginals = prepare(Goal::Marginals(all)).unwrap();
+        let actual = [joint, marginals].map(|job| engine.tables(&job).unwrap().1).concat();
+        assert!(
+            actual.concat().into_iter().zip_eq(expected.concat()).all(|(a, b)| is_close(a, b)),
+            "seed {seed}"
+        );
+
+        // Summed variables cannot be sliced under a maximum, so this one gets all the memory.
+        let engine = Engine::new(Budget::default());
+        let job = engine.prepare(problem.clone(), Goal::Maximum(kept.clone())).unwrap().unwrap();
+        let (states, weight) = engine.maximum(&job).unwrap().unwrap();
+        let chosen = kept
+            .iter()
+            .zip(states)
+            .fold(0, |position, (&variable, state)| position * problem.sizes[variable] + state);
+        assert!(
+            is_close(weight, expected[0][trace::heaviest(&expected[0])])
+                && is_close(weight, expected[0][chosen]),
+            "seed {seed}"
+        );
+    }
+}
+
+/// A grid of two-state variables, each tied to the one above it and the one before it.
+fn grid(side: usize) -> Problem<'static> {
+    let factor = |cell: Var| {
+        let neighbours = [cell.checked_sub(side), (!cell.is_multiple_of(side)).then(|| cell - 1), Some(cell)];
+        let scope: Scope = neighbours.into_iter().flatten().collect();
+        let rows = (0..1 << (scope.len() - 1)).map(|row| (1 + (row + cell) % 9) as f64 / 10.0);
+        Factor { values: rows.flat_map(|p| [p, 1.0 - p]).collect(), scope, tracked: false }
+    };
+    Problem {
+        sizes: vec![2; side * side],
+        factors: (0..side * side).map(factor).collect(),
+        fixed: Vec::new(),
+    }
+}
+
+#[test]
+fn a_searched_and_sliced_order_still_sums_to_one() {
+    let engine = Engine::new(Budget { memory: Some(30_000), ..Budget::default() });
+    let job = engine.prepare(grid(12), Goal::Joint(Vec::new())).unwrap().unwrap();
+    assert!(!engine.plan(&job).unwrap().sliced.is_empty());
+    assert!(is_close(engine.tables(&job).unwrap().0, Wide::ONE));
+}
+
+#[test]
+fn a_repeated_question_is_not_planned_again() {
+    let engine = Engine::new(Budget::default());
+    let plan = || engine.plan(&engine.prepare(grid(6), Goal::Joint(vec![35])).unwrap().unwrap()).unwrap();
+    assert!(Arc::ptr_eq(&plan(), &plan()));
+}
