@@ -4,8 +4,6 @@
 //! pass for all such variables ties all their parents together, which can cost far more than a few
 //! passes over a part each. So the lowest targets are halved for as long as that lowers the estimate.
 
-use std::sync::Mutex;
-
 use super::{Cost, Exact, Marginals, Posed, Refusal};
 use crate::engine::Goal;
 use crate::lower::{Purpose, relevant};
@@ -20,9 +18,13 @@ const MOST_TRIAL_SECONDS: f64 = 2.0;
 /// A pass that costs less than this many times its set-up is left whole.
 const WORTH_SPLITTING: f64 = 16.0;
 
-/// The latest question that was worth trying to split, and its parts, so that it is not tried again.
-#[derive(Debug, Default)]
-pub(super) struct LastSplit(Mutex<Option<(Vec<VarId>, Vec<Claim>, Vec<Vec<VarId>>)>>);
+/// A question that was worth trying to split, and its parts, kept so that it is not tried again.
+#[derive(Debug)]
+pub(super) struct Split {
+    targets: Vec<VarId>,
+    claims: Vec<Claim>,
+    parts: Vec<Vec<VarId>>,
+}
 
 /// The targets of each pass.
 enum Passes<'a> {
@@ -146,20 +148,13 @@ impl Exact {
         if whole.job.seconds() < WORTH_SPLITTING * whole.overhead_seconds {
             return Ok(Passes::One(Box::new(whole)));
         }
-        let last_split = || self.last_split.0.lock().expect("no thread panics");
-        let remembered = last_split().as_ref().and_then(|(known_targets, known_claims, parts)| {
-            (known_targets == targets && known_claims.iter().eq(claims.iter().copied()))
-                .then(|| parts.clone())
-        });
-        let parts = match remembered {
-            Some(parts) => parts,
-            None => {
-                let parts = self.split(targets, claims, &whole)?;
-                *last_split() =
-                    Some((targets.to_vec(), claims.iter().copied().cloned().collect(), parts.clone()));
-                parts
-            }
-        };
+        let last_split = || self.last_split.lock().expect("no thread panics");
+        let is_same =
+            |split: &&Split| split.targets == targets && split.claims.iter().eq(claims.iter().copied());
+        let remembered = last_split().as_ref().filter(is_same).map(|split| split.parts.clone());
+        let parts = remembered.map_or_else(|| self.split(targets, claims, &whole), Ok)?;
+        let claims = claims.iter().copied().cloned().collect();
+        *last_split() = Some(Split { targets: targets.to_vec(), claims, parts: parts.clone() });
         Ok(if parts.len() > 1 { Passes::Several(parts) } else { Passes::One(Box::new(whole)) })
     }
 

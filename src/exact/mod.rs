@@ -4,7 +4,7 @@ mod marginals;
 mod sampler;
 mod scorer;
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 pub use sampler::Sampler;
 pub use scorer::Scorer;
@@ -100,7 +100,7 @@ pub struct Gradient {
 pub struct Exact {
     network: Arc<Network>,
     engine: Engine,
-    last_split: marginals::LastSplit,
+    last_split: Mutex<Option<marginals::Split>>,
 }
 
 /// A question that the engine has accepted.

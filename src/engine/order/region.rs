@@ -14,15 +14,18 @@ pub(super) const CAPACITY: usize = Members::BITS as usize;
 /// A variable's fill is multiplied by a random number from 1 to as much as this. Much less finds worse orders.
 const MOST_NOISE: f32 = 30.0;
 
-/// Calls `visit` with each member, ascending. Half a set at a time is much the faster.
+/// A set's members, ascending. Half a set at a time is much the faster.
 #[inline(always)]
-pub(super) fn each_member(set: Members, mut visit: impl FnMut(usize)) {
-    for (base, mut word) in [(0, set as u64), (64, (set >> 64) as u64)] {
-        while word != 0 {
-            visit(base + word.trailing_zeros() as usize);
-            word &= word - 1;
+pub(super) fn members(set: Members) -> impl Iterator<Item = usize> {
+    let (mut word, mut upper, mut base) = (set as u64, (set >> 64) as u64, 0);
+    std::iter::from_fn(move || {
+        if word == 0 {
+            (word, upper, base) = (upper, 0, 64);
         }
-    }
+        let member = base + std::num::NonZero::new(word)?.trailing_zeros() as usize;
+        word &= word - 1;
+        Some(member)
+    })
 }
 
 /// Variables `0..free` are to be eliminated; the rest are the boundary, which stays.
@@ -46,64 +49,55 @@ impl Region {
     /// Each pair of variables looked at adds one to `work`.
     #[inline(always)]
     pub fn eliminate(&mut self, most_entries: f64, random: &mut Pcg64Mcg, work: &mut u64) -> Option<f64> {
-        let noise: f32 = random.random::<f32>() * MOST_NOISE;
-        let size_bias: f32 = random.random::<f32>().powi(2);
-        let (mut scores, mut log_tables, mut luck) =
-            ([f32::INFINITY; CAPACITY], [0f32; CAPACITY], [0f32; CAPACITY]);
+        let noise = random.random::<f32>() * MOST_NOISE;
+        let size_bias = random.random::<f32>().powi(2);
+        let (mut keys, mut log_tables, mut luck) = ([u32::MAX; CAPACITY], [0.0; CAPACITY], [0.0; CAPACITY]);
         luck[..self.free].fill_with(|| 1.0 + noise * random.random::<f32>());
 
         let mut remaining: Members = Members::MAX >> (CAPACITY - self.free);
         let (mut stale, mut entries) = (remaining, 0.0);
         self.order.clear();
         while remaining != 0 {
-            each_member(
-                stale,
-                #[inline(always)]
-                |variable| {
-                    let around = self.ties[variable];
-                    let (mut fill, mut log_table) = (0.0, 0.0);
-                    each_member(
-                        around,
-                        #[inline(always)]
-                        |neighbour| {
-                            fill += (around & !self.ties[neighbour]).count_ones() as f32
-                                * self.log_sizes[neighbour];
-                            log_table += self.log_sizes[neighbour];
-                        },
-                    );
-                    *work += u64::from(around.count_ones());
-                    log_tables[variable] = log_table;
-                    let score =
-                        if fill == 0.0 { 0.0 } else { (fill + size_bias * log_table) * luck[variable] };
-                    scores[variable] = score + 1e7 * self.stages[variable] as u8 as f32;
-                },
-            );
-            // Scores are not negative, so their bits order as they do.
-            let keys = scores[..self.free]
-                .iter()
-                .zip(0..)
-                .map(|(score, variable)| score.to_bits() & !127 | variable);
-            let chosen = (keys.min().unwrap_or(0) & 127) as usize;
-
+            for variable in members(stale) {
+                let (fill, log_table) = self.appraise(variable);
+                let score = if fill == 0.0 { 0.0 } else { (fill + size_bias * log_table) * luck[variable] };
+                (keys[variable], log_tables[variable]) =
+                    (key(self.stages[variable], score, variable), log_table);
+                *work += u64::from(self.ties[variable].count_ones());
+            }
+            let chosen = keys[..self.free].iter().copied().min()? as usize % CAPACITY;
             entries += f64::from(log_tables[chosen].exp2());
             if entries > most_entries {
                 return None;
             }
             let around = self.ties[chosen] & !(1 << chosen);
-            each_member(
-                around,
-                #[inline(always)]
-                |neighbour| {
-                    let ties = &mut self.ties[neighbour];
-                    *ties = (*ties | around) & !(1 << chosen);
-                },
-            );
+            for neighbour in members(around) {
+                self.ties[neighbour] = (self.ties[neighbour] | around) & !(1 << chosen);
+            }
             *work += u64::from(around.count_ones()) + 8;
             self.order.push(chosen);
-            scores[chosen] = f32::INFINITY;
+            keys[chosen] = u32::MAX;
             remaining &= !(1 << chosen);
+            // Fill changes further away too, but keeping up with that costs more than it finds.
             stale = around & remaining;
         }
         Some(entries)
     }
+
+    /// The weighted ties that eliminating a variable would add, and the logarithm of its table's entries.
+    #[inline(always)]
+    fn appraise(&self, variable: usize) -> (f32, f32) {
+        let (around, mut fill, mut log_table) = (self.ties[variable], 0.0, 0.0);
+        for neighbour in members(around) {
+            fill += (around & !self.ties[neighbour]).count_ones() as f32 * self.log_sizes[neighbour];
+            log_table += self.log_sizes[neighbour];
+        }
+        (fill, log_table)
+    }
+}
+
+/// Orders by stage, then score, then variable. A score is not negative, so its bits order as it does.
+#[inline(always)]
+fn key(stage: Stage, score: f32, variable: usize) -> u32 {
+    (stage as u32) << 30 | (score.to_bits() >> 1) & !(CAPACITY as u32 - 1) | variable as u32
 }

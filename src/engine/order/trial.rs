@@ -3,7 +3,7 @@
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
-use super::region::{CAPACITY, Members, Region, each_member};
+use super::region::{self, CAPACITY, Members, Region};
 use super::table_entries;
 use super::tree::Tree;
 use crate::engine::problem::Var;
@@ -102,7 +102,7 @@ impl Trial {
         for &child in self.members[..free].iter().flat_map(|&member| &tree.nodes[member].children) {
             if self.positions[child] == OUTSIDE {
                 let tied = set_of(&tree.nodes[child].separator);
-                each_member(tied, |position| region.ties[position] |= tied);
+                region::members(tied).for_each(|position| region.ties[position] |= tied);
                 self.work += tree.nodes[child].separator.len() as u64;
             }
         }
@@ -120,9 +120,9 @@ impl Trial {
             let node = &mut tree.nodes[member];
             orphans.extend(node.children.drain(..).filter(|&child| positions[child] == OUTSIDE));
             node.separator.clear();
-            each_member(region.ties[position] & !(1 << position), |other| {
-                node.separator.push(members[other])
-            });
+            node.separator.extend(
+                region::members(region.ties[position] & !(1 << position)).map(|other| members[other]),
+            );
             node.entries = table_entries(member, &node.separator, &tree.sizes);
         }
         if let Some(above) = above {
