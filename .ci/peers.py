@@ -22,13 +22,14 @@ Marginals = dict[str, dict[str, float]]
 # pyAgrum reads numbers in single precision.
 TOLERANCE = 1e-6
 
-# Parents of unequal sizes show a wrong order. There is no `noisy_or`: pgmpy drops XDSL's noisy-MAX nodes.
+# Parents of unequal sizes show a wrong order. There is no `noisy_or`, since pgmpy drops
+# XDSL's noisy-MAX nodes, and no variable with one state, which pyAgrum refuses.
 MODEL = r"""
 # A "quoted" description; with <markup> & a \ in it.
 var "X-ray": {"<5", "5 to 12", ">=12"} ~ [0.2, 0.3, 0.5]
 var "Größe": {klein, "groß"} ~ [1e-20, _]
 var data: bool ~ 0.3
-var Data: {only} ~ only
+var Data: {on, off} ~ on
 var Die[1]: 1..4 given "X-ray", data, Data {
     "<5", true, _ => [0.1, 0.2, 0.3, 0.4]
     ">=12", _, _  => weights [5, 1, 1, 0]
@@ -52,15 +53,26 @@ def by_bbnc(bbnc: str, path: Path) -> Marginals:
 def by_pgmpy(reader: Any, path: Path) -> Marginals:
     model = reader(str(path)).get_model()
     engine = inference.VariableElimination(model)
-    factors = {name: engine.query([name], show_progress=False) for name in model.nodes()}
-    return {name: dict(zip(f.state_names[name], f.values, strict=True)) for name, f in factors.items()}
+    factors = {
+        name: engine.query([name], show_progress=False) for name in model.nodes()
+    }
+    return {
+        name: dict(zip(f.state_names[name], f.values, strict=True))
+        for name, f in factors.items()
+    }
 
 
 def by_pyagrum(path: Path) -> Marginals:
     model = pyagrum.loadBN(str(path))
     engine = pyagrum.LazyPropagation(model)
     return {
-        name: dict(zip(model.variable(name).labels(), engine.posterior(name).tolist(), strict=True))
+        name: dict(
+            zip(
+                model.variable(name).labels(),
+                engine.posterior(name).tolist(),
+                strict=True,
+            )
+        )
         for name in model.names()
     }
 
@@ -75,9 +87,15 @@ PEERS: dict[str, Callable[[Path], Marginals]] = {
 
 def difference(ours: Marginals, theirs: Marginals) -> float:
     """The largest difference in a probability; a name that only one side has is infinitely far."""
-    if {name: list(states) for name, states in ours.items()} != {n: list(s) for n, s in theirs.items()}:
+    if {name: list(states) for name, states in ours.items()} != {
+        n: list(s) for n, s in theirs.items()
+    }:
         return float("inf")
-    return max(abs(p - theirs[name][state]) for name, states in ours.items() for state, p in states.items())
+    return max(
+        abs(p - theirs[name][state])
+        for name, states in ours.items()
+        for state, p in states.items()
+    )
 
 
 def all_numbers(marginals: Marginals) -> list[float]:
@@ -93,10 +111,16 @@ def main(bbnc: str, *models: str) -> int:
             original = all_numbers(by_bbnc(bbnc, model))
             for extension, peer in PEERS.items():
                 copy = Path(folder, f"copy.{extension}")
-                subprocess.run([bbnc, "convert", str(model), str(copy)], check=True, capture_output=True)
+                subprocess.run(
+                    [bbnc, "convert", str(model), str(copy)],
+                    check=True,
+                    capture_output=True,
+                )
                 # Names may have changed, so the copy is held to the original by its numbers alone.
                 ours = by_bbnc(bbnc, copy)
-                drift = max(abs(a - b) for a, b in zip(original, all_numbers(ours), strict=True))
+                drift = max(
+                    abs(a - b) for a, b in zip(original, all_numbers(ours), strict=True)
+                )
                 worst = max(drift, difference(ours, peer(copy)))
                 failures += not worst <= TOLERANCE
                 print(f"{model.name} as .{extension}: off by at most {worst:.1e}")

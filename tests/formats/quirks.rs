@@ -13,6 +13,14 @@ fn table(network: &Network, name: &str) -> Vec<f64> {
     network.expand(network.find(name).unwrap_or_else(|| panic!("no variable {name}")))
 }
 
+/// P(C | A = a1, B = b0), whatever the order of C's parents.
+fn first_row_of_a1(network: &Network) -> [f64; 2] {
+    let [a, c] = ["A", "C"].map(|name| network.find(name).unwrap());
+    let mut chances = [0.0; 2];
+    network.distribution(c, &|parent| usize::from(parent == a), &mut chances);
+    chances
+}
+
 fn states(network: &Network, name: &str) -> Vec<String> {
     network[network.find(name).unwrap()].domain.names().to_vec()
 }
@@ -114,7 +122,10 @@ pub fn spellings() -> Vec<(&'static str, String)> {
         ("bif", bif(&format!("probability ( C | A, B ) {{ default 1 0; {labelled} /* ; */ }}"))),
         ("bif", bif(&format!("probability ( C | A, B ) {{ default 0 1; {labelled} (a1, b2) 1, 0; }}"))),
         ("bif", bif(&format!("probability ( C | A, B ) {{ (*, b2) 1 0; {labelled} }}"))),
-        ("bif", bif(&format!("probability ( \"C\" \"A\" \"B\" ) {{ // 12 values\n table {BY_COLUMN} ; }}"))),
+        (
+            "bif",
+            bif(&format!("probability ( \"C\" \"A\" \"B\" ) {{\u{a0}// 12 values\n table {BY_COLUMN} ; }}")),
+        ),
         (
             "bif",
             bif(&format!(
@@ -189,11 +200,18 @@ fn old_agrum_rows_follow_their_comments() {
         network("net", &net("software = \"aGrUM 0.17\";", &format!("data = ({});", order.map(row).concat())))
     };
     assert_same_numbers(&table(&rows([0, 1, 2, 3, 4, 5]), "C"), &ROWS);
-    let network = rows([0, 3, 1, 4, 2, 5]);
-    let [a, c] = ["A", "C"].map(|name| network.find(name).unwrap());
-    let mut chances = [0.0; 2];
-    network.distribution(c, &|parent| usize::from(parent == a), &mut chances);
-    assert_eq!(chances, [0.4, 0.6]);
+    assert_eq!(first_row_of_a1(&rows([0, 3, 1, 4, 2, 5])), [0.4, 0.6]);
+}
+
+#[test]
+fn agrum_lists_the_first_parent_fastest_in_xdsl() {
+    let by = |app: &str| {
+        let table = "<probabilities>0.1 0.9 0.4 0.6 0.2 0.8 0.45 0.55 0.3 0.7 1 0</probabilities>";
+        xdsl("cpt", table).replace("<genie>", &format!("<genie app=\"{app}\">"))
+    };
+    assert_eq!(first_row_of_a1(&network("xdsl", &by("aGrUM 1.17.2"))), [0.4, 0.6]);
+    assert_eq!(first_row_of_a1(&network("xdsl", &by("GeNIe 4.1"))), [0.45, 0.55]);
+    assert_eq!(refusal("xdsl", &by("aGrUM 10.0.0")).code, "parent-order");
 }
 
 #[test]
@@ -225,6 +243,7 @@ fn states_without_names_are_named_by_their_values() {
         ["0 - 5", "5 - inf"]
     );
     assert_eq!(hugin(r#"states = ("" ""); subtype = boolean;"#), ["false", "true"]);
+    assert_eq!(hugin("states = ([0;1.5[ [1.5;3]);"), ["[0;1.5[", "[1.5;3]"]);
     let netica = |fields: &str| {
         states(&network("dne", &format!("bnet n {{ node A {{ {fields} probs = (0.5, 0.5); }}; }};")), "A")
     };

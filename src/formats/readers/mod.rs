@@ -75,6 +75,31 @@ impl Found<'_> {
                 .hint(hint),
         );
     }
+
+    /// For an XDSL or UAI file that `mark` shows to be aGrUM's, which lists the first parent fastest
+    /// in both, against their definitions. Row sums cannot tell, so unless that `is_certain` it is refused.
+    fn follow_agrum(&mut self, mark: Span, is_certain: bool) {
+        if self.draft.relations.iter().all(|relation| relation.parents.len() < 2) {
+            return;
+        }
+        self.draft.relations.iter_mut().for_each(|relation| relation.parents.reverse());
+        let remark = if is_certain {
+            Diagnostic::warning(
+                "parent-order",
+                "tables were read in aGrUM's order, with the first parent fastest",
+            )
+            .label(mark, "written by aGrUM")
+            .note("other tools read the last parent fastest, and so get other numbers from this file")
+        } else {
+            Diagnostic::error(
+                "parent-order",
+                "this file's tables may have their first or their last parent fastest",
+            )
+            .label(mark, "aGrUM writes this, and has put the first parent fastest, against the format's rule")
+            .hint("save the network from aGrUM as BIF; if its tables do follow the rule, delete this mark")
+        };
+        self.remarks.push(remark);
+    }
 }
 
 /// Reads `text`, which its extension says is in `named`. There is a draft unless an error is added.
@@ -87,6 +112,7 @@ pub fn read<'a>(
     let (format, opening) = recognise(text, file).unwrap_or((named, Span::new(file, 0..0)));
     let mut found = Found::default();
     let outcome = match format {
+        _ if text.trim().is_empty() => Ok(()),
         Format::Bif => bif::read(text, file, &mut found),
         Format::Net => net::read(text, file, &mut found),
         Format::Dne => dne::read(text, file, &mut found),

@@ -86,7 +86,15 @@ fn list<'a>(scanner: &mut Scanner<'a>) -> Read<Vec<Name<'a>>> {
     scanner.expect(b'(')?;
     let mut names = Vec::new();
     while !scanner.eat(b')') {
-        names.push(scanner.name("a state or `)`")?);
+        let mut name = scanner.name("a state or `)`")?;
+        // aGrUM writes the interval `[0;1.5[` without quotes.
+        if scanner.text[name.span.start as usize..].starts_with('[')
+            && scanner.text[scanner.at..].starts_with(';')
+        {
+            scanner.at += 1;
+            name = scanner.name("the end of an interval").map(|end| scanner.slice(name.span.to(end.span)))?;
+        }
+        names.push(name);
         scanner.eat(b',');
     }
     Ok(names)

@@ -34,12 +34,16 @@ pub fn read<'a>(text: &'a str, file: FileId, found: &mut Found<'a>) -> Read<()> 
     }
 
     let (functions, _) = claim(&mut scanner, "table", 0)?;
-    let mut families = Vec::new();
+    // aGrUM names the child in a comment after every scope.
+    let (mut families, mut comments) = (Vec::new(), Vec::new());
     for _ in 0..functions {
         let (members, span) = claim(&mut scanner, "variable", 0)?;
         let member =
             |_| scanner.count("a variable's number").map(|(index, span)| Name::numbered("v", index, span));
         let mut parents = (0..members).map(member).collect::<Read<Vec<_>>>()?;
+        if text[scanner.at..].starts_with("   # ") {
+            comments.push(scanner.span(scanner.at + 3..scanner.at + 4));
+        }
         families
             .push((parents.pop().ok_or_else(|| malformed("this table is for no variable", span))?, parents));
     }
@@ -56,6 +60,9 @@ pub fn read<'a>(text: &'a str, file: FileId, found: &mut Found<'a>) -> Read<()> 
             parents,
             body: Body::Listed(numbers, Order::ChildFastest),
         });
+    }
+    if let Some(&first) = comments.first().filter(|_| comments.len() == functions) {
+        found.follow_agrum(first, false);
     }
     if let Some(extra) = scanner.word() {
         let warning =

@@ -7,6 +7,9 @@ use super::xml::Element;
 use super::{Beyond, Found, Read, name_blank_states, states_of_levels};
 use crate::formats::draft::{Body, Name, Node, Numbers, Order, Relation};
 
+/// The latest release of aGrUM whose order of parents has been checked.
+const LAST_KNOWN_AGRUM: [u32; 3] = [3, 3, 1];
+
 pub fn read<'a>(root: Element<'_, 'a>, found: &mut Found<'a>) -> Read<()> {
     // Submodels nest these to any depth.
     let displays: FxHashMap<_, Element> = root
@@ -35,6 +38,13 @@ pub fn read<'a>(root: Element<'_, 'a>, found: &mut Found<'a>) -> Read<()> {
         for later_slice in root.all("dynamic").flat_map(Element::children) {
             found.refuse(&id(later_slice)?, Beyond::Dynamic);
         }
+    }
+    if let Some(app) =
+        root.all("extensions").flat_map(|list| list.all("genie")).find_map(|genie| genie.attribute("app"))
+        && let Some(version) = app.text.strip_prefix("aGrUM")
+    {
+        let version: Option<Vec<u32>> = version.trim().split('.').map(|part| part.parse().ok()).collect();
+        found.follow_agrum(app.span, version.is_some_and(|version| version[..] <= LAST_KNOWN_AGRUM[..]));
     }
     Ok(())
 }

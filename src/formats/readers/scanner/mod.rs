@@ -30,6 +30,9 @@ pub struct Dialect {
     has_escapes: bool,
 }
 
+/// Text copied from a web page has these for spaces. They are skipped as comments are.
+const NO_BREAK_SPACE: &str = "\u{a0}";
+
 /// The comments of C.
 pub const SLASHES: &[(&str, &str)] = &[("//", ""), ("/*", "*/")];
 
@@ -43,6 +46,7 @@ impl Dialect {
             at += 1;
         }
         classes[b'"' as usize] = Class::Mark;
+        classes[NO_BREAK_SPACE.as_bytes()[0] as usize] = Class::Opening;
         at = 0;
         while at < marks.len() {
             classes[marks[at] as usize] = Class::Mark;
@@ -107,6 +111,9 @@ impl<'a> Scanner<'a> {
     #[inline(never)]
     fn comment_end(&self, at: usize) -> Option<usize> {
         let rest = &self.text[at..];
+        if rest.starts_with(NO_BREAK_SPACE) {
+            return Some(at + NO_BREAK_SPACE.len());
+        }
         let (opening, closing) =
             self.dialect.comments.iter().find(|(opening, _)| rest.starts_with(opening))?;
         let body = &rest[opening.len()..];
