@@ -63,7 +63,7 @@ fn check_plain_tables_with_index(bencher: Bencher) {
 
 #[divan::bench(max_time = 1)]
 fn check_computed_tables(bencher: Bencher) {
-    time(bencher, tables(1_000, |_| "_".into()), checked);
+    time(bencher, tables(1_000, |rest| format!("{rest:.6} * 1")), checked);
 }
 
 #[divan::bench(max_time = 1)]

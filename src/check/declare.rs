@@ -183,10 +183,10 @@ fn states_of(var: &Var, context: Context) -> Option<Arc<Domain>> {
 
 fn doubt_declared(item: &Item, context: Context) {
     match &item.kind {
-        ItemKind::Var(Var { name: ast::Expr { kind: ExprKind::Member(name, _), .. }, .. }) => {
-            context.log.doubt(&context.name(*name))
+        ItemKind::Var(var) => {
+            let name = if let ExprKind::Member(family, _) = var.name.kind { family } else { var.name.span };
+            context.log.doubt(&context.name(name));
         }
-        ItemKind::Var(var) => context.log.doubt(&context.name(var.name.span)),
         ItemKind::Use(_) => context.log.doubt_everything(),
         _ => {}
     }

@@ -13,7 +13,7 @@ use crate::diagnostic::words::reason;
 use crate::diagnostic::{Diagnostic, FileId, Sources, Span};
 use crate::formats::Format;
 use crate::network::Network;
-use crate::syntax::ast::{Definition, File, Item, ItemKind, Line, Var};
+use crate::syntax::ast::{Definition, File, Item, ItemKind, Line};
 use crate::syntax::{self, Lexer, Token};
 
 /// How long a chain of files that use each other may be.
@@ -75,7 +75,9 @@ pub(super) fn parse(sources: &Sources, file: FileId, log: &Log) -> Arc<File> {
 fn doubt_broken(lines: &[Line<Item>], sources: &Sources, log: &Log) {
     for line in lines {
         match line {
-            Line::One(Item { kind: ItemKind::Var(Var { definition: Definition::Broken, .. }), span }) => {
+            Line::One(Item { kind: ItemKind::Var(var), span })
+                if matches!(var.definition, Definition::Broken) =>
+            {
                 doubt_line(sources.text(*span), log)
             }
             Line::One(_) => {}

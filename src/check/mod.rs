@@ -28,6 +28,7 @@ mod function;
 mod gate;
 mod integer;
 mod number;
+mod plain;
 mod query;
 mod reference;
 mod rows;

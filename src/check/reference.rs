@@ -4,8 +4,9 @@ use std::borrow::Cow;
 use std::cell::{OnceCell, RefCell};
 use std::fmt::Write;
 
-use itertools::Itertools;
+use itertools::{Itertools, iproduct};
 use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
 
 use super::constant::Value;
 use super::context::{Context, each, each_flat};
@@ -19,7 +20,7 @@ use crate::network::{VarId, Variable};
 use crate::syntax::ast::{Expr, ExprKind};
 
 /// Roughly the memory that one member of a slice takes, as a finding or an operand.
-const BYTES_PER_MEMBER: usize = 100;
+const BYTES_PER_MEMBER: usize = 150;
 
 /// The members of a family that each slice stands for, such as `Cell[1, *]`.
 type Slices = FxHashMap<String, Vec<VarId>>;
@@ -78,7 +79,7 @@ impl<'a> Roster<'a> {
 
     fn sort(&self, members: &mut [VarId]) {
         let indices = |id: &VarId| {
-            split(self.name(*id))?.1.map(|index| index.parse().ok()).collect::<Option<Vec<i64>>>()
+            split(self.name(*id))?.1.map(|index| index.parse().ok()).collect::<Option<SmallVec<[i64; 2]>>>()
         };
         if members.iter().all(|id| indices(id).is_some()) {
             members.sort_by_cached_key(indices);
@@ -238,9 +239,12 @@ impl<'a> Context<'a> {
             }
             _ => Some(vec![self.index(index)?]),
         })?;
-        let combinations = choices.iter().multi_cartesian_product();
-        let mut names =
-            combinations.map(|indices| format!("{family}[{}]", indices.iter().join(", "))).collect_vec();
+        let mut names = vec![format!("{family}[")];
+        for (at, choices) in choices.iter().enumerate() {
+            let after = if at + 1 == indices.len() { "]" } else { ", " };
+            names =
+                iproduct!(&names, choices).map(|(before, index)| [before, index, after].concat()).collect();
+        }
         let stars = indices.iter().map(|index| matches!(index.kind, ExprKind::Star)).collect_vec();
         if stars.contains(&true) {
             let Some(roster) = self.roster else {

@@ -6,13 +6,13 @@ use rustc_hash::FxHashMap;
 use super::context::{Context, each};
 use super::row::{self, Axis, Origin};
 use super::table::{RowPlace, Shape, TableBuilder};
-use super::{coverage, names, types};
+use super::{coverage, names};
 use crate::diagnostic::words::{counted, listed};
-use crate::diagnostic::{Diagnostic, Span};
+use crate::diagnostic::Diagnostic;
 use crate::network::{Layout, Pattern, State, Table, VarId};
 use crate::syntax::{
     self,
-    ast::{self, Block, ExprKind, PlainRows, Row, Rows},
+    ast::{self, Block, ExprKind, Row, Rows},
 };
 
 impl Context<'_> {
@@ -53,46 +53,6 @@ impl Context<'_> {
             return Some(numbers);
         }
         self.fail(row::invalid(&numbers, child, "", distribution.span, Origin::Language))
-    }
-
-    /// The fast path. It reports nothing, and gives up on anything that needs a second look.
-    fn plain_rows<'s>(self, shape: &Shape<'s>, plain: &PlainRows) -> Option<TableBuilder<'s>> {
-        let (domain, count) = (shape.child.domain, plain.rows.len());
-        let fits =
-            if plain.are_chances { domain.truth(true) == Some(0) } else { !types::is_spelt_bool(domain) };
-        if !fits
-            || plain.states.len() != count * shape.parents.len()
-            || plain.values.len() != count * domain.len()
-        {
-            return None;
-        }
-        let (file, text) = (plain.span.file, &self.sources[plain.span.file].text);
-        let mut builder = TableBuilder::new(*shape, count);
-        let mut states: Vec<State> = vec![0; shape.parents.len()];
-        let rows = plain.states.chunks_exact(states.len()).zip(plain.values.chunks_exact(domain.len()));
-        for ((names, values), &[start, numbers, end]) in rows.zip(&plain.rows) {
-            for ((state, parent), &(start, end)) in states.iter_mut().zip(shape.parents).zip(names) {
-                let (span, name) =
-                    (Span { file, start, end }, text[start as usize..end as usize].trim_matches('"'));
-                // Rows mostly come in order, so a parent mostly keeps its state.
-                if parent.domain.names()[*state] != name {
-                    *state = parent.domain.find(name)?;
-                }
-                if !self.scope.is_outermost() && self.local(span, false).is_some() {
-                    return None;
-                }
-                self.record_state(span, parent.domain, *state);
-            }
-            if !Origin::Language.tolerates(values.iter().sum()) {
-                return None;
-            }
-            builder.row(
-                &states,
-                Some(values),
-                RowPlace { row: Span { file, start, end }, numbers: Span { file, start: numbers, end } },
-            );
-        }
-        Some(builder)
     }
 
     fn written_rows<'s>(self, shape: &Shape<'s>, parents: &[VarId], block: &Block<Row>) -> TableBuilder<'s> {

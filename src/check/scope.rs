@@ -72,6 +72,11 @@ impl Scope {
 pub(super) trait Part {
     fn span(&self) -> Span;
 
+    /// The limit that each step of it counts against.
+    fn counts_against(&self) -> Option<Limit> {
+        None
+    }
+
     /// The constant or the type that it declares.
     fn declaration(&self) -> Option<Declaration<'_>> {
         None
@@ -81,6 +86,14 @@ pub(super) trait Part {
 impl Part for Item {
     fn span(&self) -> Span {
         self.span
+    }
+
+    fn counts_against(&self) -> Option<Limit> {
+        match self.kind {
+            ItemKind::Var(_) => Some(Limit::Variables),
+            ItemKind::Type(..) | ItemKind::Let(..) | ItemKind::Use(_) => None,
+            _ => Some(Limit::Statements),
+        }
     }
 
     fn declaration(&self) -> Option<Declaration<'_>> {
@@ -177,9 +190,14 @@ impl<'a> Context<'a> {
         let finished = self.log.unless_failed(each.values.span, || {
             let (count, values) = self.sequence(&each.values)?;
             let steps = count.saturating_mul(self.scope.steps());
-            // Nested loops are refused at their first step, not after ten million.
-            if steps > Limit::LoopSteps.most() {
-                self.log.foresee(Limit::LoopSteps, steps, each.values.span)?;
+            // What is sure to pass a limit is refused at its first step, not after millions.
+            let made = each
+                .body
+                .lines
+                .iter()
+                .filter_map(|line| if let Line::One(part) = line { part.counts_against() } else { None });
+            for limit in std::iter::once(Limit::LoopSteps).chain(made).filter(|limit| steps > limit.most()) {
+                self.log.foresee(limit, steps, each.values.span)?;
             }
             self.log.spend(Limit::LoopSteps, count, each.values.span)?;
             self.log.spend(

@@ -62,7 +62,7 @@ pub struct Item {
 #[derive(Debug)]
 pub enum ItemKind {
     /// `var name: type definition`
-    Var(Var),
+    Var(Box<Var>),
     /// `type name = states`
     Type(Span, Expr),
     /// `let name = value`
@@ -114,23 +114,62 @@ pub enum Definition {
 pub enum Rows {
     /// Each as a tree.
     Written(Block<Row>),
-    /// Nothing but states and plain numbers. Only [`super::parse_for_checking`] gives these.
+    /// Nothing but states and decimals. Only [`super::parse_for_checking`] gives these.
     Plain(Box<PlainRows>),
 }
 
-/// Rows that each name one state per parent and hold only unsigned decimals, without a node for each.
+/// Rows with nothing in them but states and unsigned decimals, in flat lists and with no tree.
 #[derive(Clone, Debug, PartialEq)]
 pub struct PlainRows {
     /// From brace to brace.
     pub span: Span,
-    /// The start and end of each state's name, row after row. Every row has as many.
-    pub states: Vec<(u32, u32)>,
-    /// The numbers, row after row. Every row has as many.
+    /// In order.
+    pub rows: Vec<PlainRow>,
+    /// Row after row: the states and `_`s left of the arrow, then any states right of it.
+    pub names: Vec<PlainName>,
+    /// Row after row: its numbers, with any `_` worked out.
     pub values: Vec<f64>,
-    /// For each row, its start, the start of its numbers and its end.
-    pub rows: Vec<[u32; 3]>,
-    /// Whether each row is one chance and not a list. `values` then holds its complement after it.
-    pub are_chances: bool,
+}
+
+/// One of some [`PlainRows`]. Places are bytes of the source.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct PlainRow {
+    /// Where it starts.
+    pub start: u32,
+    /// Where its distribution starts.
+    pub distribution: u32,
+    /// Where it ends.
+    pub end: u32,
+    /// How many names are left of its arrow.
+    pub names: u32,
+    /// How many values it has.
+    pub values: u32,
+    /// What is right of its arrow.
+    pub form: PlainForm,
+}
+
+/// The distributions that a [`PlainRow`] may have.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PlainForm {
+    /// A number from 0 to 1. It has two values: itself and its complement.
+    Chance,
+    /// Any other name or integer, with no value.
+    Word,
+    /// `[0.25, 0.75]`
+    List,
+    /// `[a: 0.25, b: 0.75]`, with a name for each value.
+    Named,
+}
+
+/// A state or a `_` in some [`PlainRows`], with any quotes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct PlainName {
+    /// Its first byte.
+    pub start: u32,
+    /// One past its last byte.
+    pub end: u32,
+    /// Whether a `|` comes before it.
+    pub is_alternative: bool,
 }
 
 /// `patterns => distribution`

@@ -1,109 +1,175 @@
-//! The fast path for what large models mostly are: tables of nothing but states and plain numbers.
+//! The fast path for what large models mostly are: tables of nothing but states and decimals.
 //!
 //! It takes a subset of what the grammar takes, and gives up on a whole table at the first surprise.
 
 use std::io::Write;
 
-use super::ast::PlainRows;
+use super::ast::{PlainForm, PlainName, PlainRow, PlainRows};
 use crate::diagnostic::{FileId, Span};
 use crate::network::name::RESERVED;
 
 /// The table that opens at byte `brace`, if it is plain.
 pub(super) fn scan(text: &str, file: FileId, brace: usize) -> Option<PlainRows> {
-    let mut scanner = Scanner { bytes: text.as_bytes(), at: brace + 1 };
-    let (mut states, mut values, mut rows) = (Vec::new(), Vec::new(), Vec::new());
-    let mut shape = None;
+    let mut scanner = Scanner { text, at: brace + 1, names: Vec::new(), values: Vec::new() };
+    let mut rows = Vec::new();
     scanner.skip_between_rows();
     while scanner.peek() != b'}' {
-        let (start, states_before, values_before) = (scanner.at, states.len(), values.len());
-        scanner.separated(b'=', |scanner| scanner.state().map(|state| states.push(state)))?;
-        scanner.expect(b'>')?;
+        rows.push(scanner.row()?);
         scanner.skip_spaces();
-        let numbers = scanner.at;
-        let is_chance = scanner.expect(b'[').is_none();
-        if is_chance {
-            let chance = scanner.number()?;
-            values.extend([chance, complement(&text[numbers..scanner.at])?]);
-        } else {
-            scanner.separated(b']', |scanner| scanner.number().map(|value| values.push(value)))?;
-        }
-        rows.push([start, numbers, scanner.at].map(|byte| byte as u32));
-        let this_shape = (states.len() - states_before, values.len() - values_before, is_chance);
-        scanner.skip_spaces();
-        if *shape.get_or_insert(this_shape) != this_shape || !b"\n\r;#}".contains(&scanner.peek()) {
+        if !matches!(scanner.peek(), b'\n' | b'\r' | b';' | b'#' | b'}') {
             return None;
         }
         scanner.skip_between_rows();
     }
-    let span = Span::new(file, brace..scanner.at + 1);
-    shape.map(|(_, _, are_chances)| PlainRows { span, states, values, rows, are_chances })
+    let Scanner { at, names, values, .. } = scanner;
+    Some(PlainRows { span: Span::new(file, brace..at + 1), rows, names, values })
 }
 
 struct Scanner<'a> {
-    bytes: &'a [u8],
+    text: &'a str,
     at: usize,
+    names: Vec<PlainName>,
+    values: Vec<f64>,
 }
 
-impl Scanner<'_> {
+impl<'a> Scanner<'a> {
+    fn rest(&self) -> &'a [u8] {
+        &self.text.as_bytes()[self.at..]
+    }
+
     fn peek(&self) -> u8 {
-        self.bytes.get(self.at).copied().unwrap_or(0)
+        self.text.as_bytes().get(self.at).copied().unwrap_or(0)
+    }
+
+    fn take(&mut self, byte: u8) -> bool {
+        let is_next = self.peek() == byte;
+        self.at += usize::from(is_next);
+        is_next
     }
 
     fn expect(&mut self, byte: u8) -> Option<()> {
-        (self.peek() == byte).then(|| self.at += 1)
+        self.take(byte).then_some(())
     }
 
     fn skip(&mut self, is_skipped: impl Fn(u8) -> bool) {
-        while self.bytes.get(self.at).is_some_and(|&byte| is_skipped(byte)) {
-            self.at += 1;
-        }
+        self.at += self.rest().iter().take_while(|&&byte| is_skipped(byte)).count();
     }
 
     fn skip_spaces(&mut self) {
         self.skip(|byte| byte == b' ' || byte == b'\t');
     }
 
+    /// Skips what a list may hold between its items.
+    fn skip_lines(&mut self) {
+        self.skip(|byte| matches!(byte, b' ' | b'\t' | b'\n' | b'\r'));
+    }
+
     fn skip_between_rows(&mut self) {
         loop {
-            self.skip(|byte| matches!(byte, b' ' | b'\t' | b'\n' | b'\r' | b';'));
-            if self.peek() != b'#' {
+            self.skip_lines();
+            if self.take(b'#') {
+                self.skip(|byte| byte != b'\n' && byte != b'\r');
+            } else if !self.take(b';') {
                 return;
             }
-            self.skip(|byte| byte != b'\n' && byte != b'\r');
         }
     }
 
-    /// Reads items with commas between them, and then `last`.
-    fn separated(&mut self, last: u8, mut item: impl FnMut(&mut Self) -> Option<()>) -> Option<()> {
+    fn row(&mut self) -> Option<PlainRow> {
+        let (start, names_before, values_before) = (self.at, self.names.len(), self.values.len());
+        let mut is_alternative = false;
         loop {
+            self.name(is_alternative)?;
             self.skip_spaces();
-            item(self)?;
-            self.skip_spaces();
-            if self.expect(b',').is_none() {
-                return self.expect(last);
+            is_alternative = self.take(b'|');
+            if !is_alternative && !self.take(b',') {
+                break;
             }
+            self.skip_spaces();
         }
+        self.expect(b'=').and(self.expect(b'>'))?;
+        self.skip_spaces();
+        let (distribution, names) = (self.at, self.names.len() - names_before);
+        let form = if self.take(b'[') { self.list()? } else { self.lone()? };
+        let [start, distribution, end, names, values] =
+            [start, distribution, self.at, names, self.values.len() - values_before]
+                .map(|number| number as u32);
+        Some(PlainRow { start, distribution, end, names, values, form })
     }
 
-    /// The bytes of a state's name, with any quotes.
-    fn state(&mut self) -> Option<(u32, u32)> {
+    fn lone(&mut self) -> Option<PlainForm> {
         let start = self.at;
-        if self.expect(b'"').is_some() {
+        if let Some(chance) = self.number()
+            && let Some(complement) = remainder([&self.text[start..self.at]])
+        {
+            self.values.extend([chance, complement]);
+            return Some(PlainForm::Chance);
+        }
+        self.at = start;
+        self.name(false).map(|()| PlainForm::Word)
+    }
+
+    /// Reads on from a `[`.
+    fn list(&mut self) -> Option<PlainForm> {
+        self.skip_lines();
+        let (start, first_value) = (self.at, self.values.len());
+        let is_named = self.label().is_some();
+        self.at = start;
+        self.names.truncate(self.names.len() - usize::from(is_named));
+        let mut decimals = smallvec::SmallVec::<[&str; 32]>::new();
+        let mut blank = None;
+        while self.peek() != b']' || self.values.len() == first_value {
+            if is_named {
+                self.label()?;
+            }
+            let start = self.at;
+            let value = if blank.is_none() && self.take(b'_') { None } else { Some(self.number()?) };
+            match value {
+                Some(_) => decimals.push(&self.text[start..self.at]),
+                None => blank = Some(self.values.len()),
+            }
+            self.values.push(value.unwrap_or_default());
+            if !self.take(b',') {
+                self.skip_lines();
+                break;
+            }
+            self.skip_lines();
+        }
+        if let Some(blank) = blank {
+            self.values[blank] = remainder(decimals)?;
+        }
+        self.expect(b']').map(|()| if is_named { PlainForm::Named } else { PlainForm::List })
+    }
+
+    /// Reads `state: `, and keeps the name only if it is all there.
+    fn label(&mut self) -> Option<()> {
+        self.name(false)?;
+        if !self.take(b':') {
+            return self.names.pop().and(None);
+        }
+        self.skip_spaces();
+        Some(())
+    }
+
+    fn name(&mut self, is_alternative: bool) -> Option<()> {
+        let start = self.at;
+        if self.take(b'"') {
             self.skip(|byte| !matches!(byte, b'"' | b'\\' | b'\n' | b'\r'));
             self.expect(b'"')?;
         } else if self.peek().is_ascii_digit() {
             self.skip(|byte| byte.is_ascii_digit());
         } else {
             self.skip(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
-            if matches!(&self.bytes[start..self.at], b"" | b"_") || is_reserved(&self.bytes[start..self.at]) {
+            if self.at == start || is_reserved(&self.text[start..self.at]) {
                 return None;
             }
         }
-        Some((start as u32, self.at as u32))
+        self.names.push(PlainName { start: start as u32, end: self.at as u32, is_alternative });
+        Some(())
     }
 
     fn number(&mut self) -> Option<f64> {
-        let rest = &self.bytes[self.at..];
+        let rest = self.rest();
         let (value, length) = fast_float2::parse_partial::<f64, _>(rest).ok()?;
         let number = &rest[..length];
         // That parser also takes signs, `inf`, `1.` and `1.e3`, and rounds what is too small to 0.
@@ -120,24 +186,40 @@ impl Scanner<'_> {
 }
 
 /// Whether a word is reserved and is no state. Each that is starts with a small letter.
-fn is_reserved(word: &[u8]) -> bool {
-    word[0].is_ascii_lowercase()
-        && !matches!(word, b"true" | b"false")
-        && RESERVED.iter().any(|reserved| reserved.len() == word.len() && reserved.as_bytes() == word)
+fn is_reserved(word: &str) -> bool {
+    word.as_bytes()[0].is_ascii_lowercase() && !matches!(word, "true" | "false") && RESERVED.contains(&word)
 }
 
-/// One minus a decimal from 0 to 1, rounded only once.
-fn complement(decimal: &str) -> Option<f64> {
-    let (mantissa, exponent) = decimal.split_once(['e', 'E']).unwrap_or((decimal, "0"));
-    let places = mantissa.split_once('.').map_or(0, |(_, fraction)| fraction.len());
-    let places = u32::try_from((places as i64).checked_sub(exponent.parse().ok()?)?).ok()?;
-    let mut digits = mantissa.bytes().filter(u8::is_ascii_digit);
-    let scaled =
-        digits.try_fold(0_u128, |sum, digit| sum.checked_mul(10)?.checked_add((digit - b'0').into()))?;
-    let one = 10_u128.checked_pow(places)?;
-    let rest = one.checked_sub(scaled)?;
+/// A decimal as an integer, and the power of ten that divides it.
+fn scaled(decimal: &str) -> Option<(u128, u32)> {
+    let (mut integer, mut places, mut is_fraction) = (0_u128, 0_i64, false);
+    for (at, byte) in decimal.bytes().enumerate() {
+        match byte {
+            b'.' => is_fraction = true,
+            b'e' | b'E' => {
+                places = places.checked_sub(decimal[at + 1..].parse().ok()?)?;
+                break;
+            }
+            _ => {
+                integer = integer.checked_mul(10)?.checked_add((byte - b'0').into())?;
+                places += i64::from(is_fraction);
+            }
+        }
+    }
+    Some((integer, places.try_into().ok()?))
+}
+
+/// One minus some decimals, rounded only once, unless that is negative or they have too many places.
+fn remainder<'a>(decimals: impl IntoIterator<Item = &'a str>) -> Option<f64> {
+    let (mut rest, mut places) = (1_u128, 0);
+    for decimal in decimals {
+        let (taken, its_places) = scaled(decimal)?;
+        let most = places.max(its_places);
+        let widen = |integer: u128, places| integer.checked_mul(10_u128.checked_pow(most - places)?);
+        (rest, places) = (widen(rest, places)?.checked_sub(widen(taken, its_places)?)?, most);
+    }
     if places <= 15 {
-        return Some(rest as u64 as f64 / one as u64 as f64);
+        return Some(rest as u64 as f64 / 10_u64.pow(places) as f64);
     }
     let mut text = [b' '; 48];
     write!(text.as_mut_slice(), "{rest}e-{places}").ok()?;

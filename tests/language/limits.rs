@@ -73,6 +73,7 @@ fn a_short_text_cannot_ask_for_too_much() {
         "var X: 1..100000000000 ~ uniform",
         "var X: -9223372036854775807..9223372036854775807 ~ uniform",
         "for i in 1..100000000000 { var X[i]: bool ~ 1 }",
+        "for i in 1..3000000 { var X[i]: bool ~ 1 }",
         "for i in 1..1000000 { for j in 1..1000000 {} }",
         "var X[1]: bool ~ 1; query P(X[1..100000000000])",
         "var X[1, 1]: bool ~ 1; query P(X[1..100000, 1..100000])",

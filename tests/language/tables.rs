@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use bbnc::network::{Definition, Layout};
-use itertools::Itertools;
+use itertools::{Itertools, iproduct};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64;
 
@@ -98,50 +98,87 @@ fn rows_that_each_name_one_combination_make_a_dense_table_in_any_order() {
     }
 }
 
-/// A row that is not plain sends the whole table down the general path, which must agree to the bit.
+/// A last row that is not plain sends the whole table down the general path, which must agree to the bit.
+fn assert_paths_agree(states: &str, patterns: &str, distribution: &str) {
+    let [fast, general] = ["_", "(_)"].map(|last| {
+        check(&format!(
+            "let k = 1; let b = [1, 0]; var A: {{x, y, 3, \"a b\"}} ~ x; var B: {{FALSE, TRUE}} ~ 0.5
+             var X: {states} given A, B {{ {patterns} => {distribution}; _, {last} => {} }}",
+            if states == "bool" { "1" } else { "[1, 0]" }
+        ))
+    });
+    let case = format!("{states}: {patterns} => {distribution}");
+    assert_eq!(fast.errors(), general.errors(), "{case}");
+    if fast.errors().is_empty() {
+        assert_eq!(fast.table("X"), general.table("X"), "{case}");
+    }
+}
+
 #[test]
-fn the_fast_path_for_plain_tables_agrees_with_the_general_one() {
+fn the_fast_path_reads_numbers_as_the_general_one_does() {
     let mut random = Pcg64::seed_from_u64(2);
-    let fixed = [
-        "0",
-        "1",
-        "1.0",
-        ".5",
-        "0.95",
-        "1e-3",
-        "10E-1",
-        "0.05e+1",
-        "1.",
-        "1.e-1",
-        "+0.5",
-        "-0",
-        "inf",
-        "nan",
-        "1e-400",
-        "5e-324",
-        "2",
-        "0.5x",
-        "1e",
-        "0e9",
-        "0.9999999999999999999999",
-    ];
+    let fixed = "0 1 1.0 .5 0.95 1e-3 10E-1 0.05e+1 1. 1.e-1 +0.5 -0 inf nan 1e-400 5e-324 2 0.5x 1e 0e9 01 1e-39 1.0000001 \
+                 0.9999999999999999999999 1e-9223372036854775808";
     let drawn =
-        (0..200).map(|_| format!("{:.*}", random.random_range(1..25), random.random::<f64>())).collect_vec();
-    for number in fixed.into_iter().chain(drawn.iter().map(String::as_str)) {
+        (0..60).map(|_| format!("{:.*}", random.random_range(1..25), random.random::<f64>())).collect_vec();
+    for number in fixed.split(' ').chain(drawn.iter().map(String::as_str)) {
         let rest = 1.0 - number.parse().unwrap_or(0.5);
-        for (states, row, other) in
-            [("bool", number.to_owned(), "1"), ("{a, b}", format!("[{number}, {rest}]"), "[1, 0]")]
-        {
-            let [fast, general] = ["false", "(false)"].map(|last| {
-                check(&format!(
-                    "var A: bool ~ 1; var X: {states} given A {{ \"true\" => {row}; {last} => {other} }}"
-                ))
-            });
-            assert_eq!(fast.errors(), general.errors(), "{row}");
-            if fast.errors().is_empty() {
-                assert_eq!(fast.table("X"), general.table("X"), "{row}");
+        for distribution in [
+            number.into(),
+            format!("[{number}, {rest}]"),
+            format!("[_, {number}]"),
+            format!("[1: {number}, 0: _]"),
+        ] {
+            for states in ["bool", "0..1", "{false, true}"] {
+                assert_paths_agree(states, "x, TRUE", &distribution);
             }
         }
+    }
+}
+
+#[test]
+fn the_fast_path_reads_names_as_the_general_one_does() {
+    let patterns = [
+        "x | 3, _",
+        "_ | x, true",
+        "\"a b\", FALSE",
+        "\"_\", _",
+        "_",
+        "x",
+        "x, _, _",
+        "x | z, _",
+        "03, _",
+        "in, _",
+        "x |, _",
+        "_, _",
+    ];
+    for patterns in patterns {
+        assert_paths_agree("{a, c}", patterns, "c");
+    }
+    let distributions = [
+        "a",
+        "b",
+        "\"b\"",
+        "k",
+        "uniform",
+        "\"uniform\"",
+        "true",
+        "_",
+        "weights",
+        "[a: 1]",
+        "[b: 0.5, a: _]",
+        "[a: 0.5, a: 0.5]",
+        "[a: 0.5, 0.5]",
+        "[0.5, a: 0.5]",
+        "[_, _]",
+        "[_: 1]",
+        "[true: 0.25, false: _]",
+        "[1]",
+        "[]",
+        "[0.5, 0.5,]",
+    ];
+    for (states, distribution) in iproduct!(["bool", "{a, b}", "{uniform, 1}"], distributions) {
+        assert_paths_agree(states, "y, TRUE", distribution);
     }
 }
 
