@@ -1,20 +1,15 @@
 //! The engine's scorer and sampler, held to enumeration.
 
-use bbnc::exact::{Budget, UNOBSERVED};
+use bbnc::exact::UNOBSERVED;
 use bbnc::network::VarId;
-use bbnc::query::{Body, Settings};
+use bbnc::query::Body;
 use itertools::Itertools;
 use rand::SeedableRng;
 
 use super::generate::{SMALL, Shape, WIDE, model};
 use super::harness::{Loaded, chances};
 use super::questions::{call, names};
-use super::{Tape, for_all};
-
-fn any_memory(tape: &mut Tape) -> Settings {
-    let memory = *tape.pick(&[None, None, None, Some(600), Some(4000)]);
-    Settings { budget: Budget { memory, ..Budget::default() }, ..Settings::default() }
-}
+use super::{Tape, any_memory, for_all};
 
 fn ids(loaded: &Loaded, names: &[String]) -> Vec<VarId> {
     names.iter().map(|name| loaded.network().find(name).unwrap()).collect()
@@ -38,7 +33,7 @@ fn scores_agree(tape: &mut Tape, shape: Shape) {
     }
     // The scorer plans from the first cases, and from how many are to come; later ones may be unlike them.
     let first = &cases[..columns.len() * tape.between(1, cases.len() / columns.len())];
-    let (expected_cases, settings) = (*tape.pick(&[1, 20, 1_000_000]), any_memory(tape));
+    let (expected_cases, settings) = (*tape.pick(&[1, 20, 1_000_000]), any_memory(tape, &loaded));
     let context =
         format!("{model}# {expected_cases} cases, from {first:?}, memory {:?}", settings.budget.memory);
     let (column_ids, target_ids) = (ids(&loaded, &names(&columns)), ids(&loaded, &targets));
@@ -74,7 +69,8 @@ fn samples_agree(tape: &mut Tape, shape: Shape) {
     const SAMPLES: usize = 500;
     let model = model(tape, shape);
     let (loaded, evidence) = (Loaded::new(&model.to_string()), model.evidence(tape, 4, 1e-250));
-    let (network, findings, settings) = (loaded.network(), loaded.findings(&evidence), any_memory(tape));
+    let (network, findings, settings) =
+        (loaded.network(), loaded.findings(&evidence), any_memory(tape, &loaded));
     let context = format!("{model}# given {}; memory {:?}", evidence.join(", "), settings.budget.memory);
     let claims = findings.iter().map(|finding| &finding.claim).collect_vec();
     let solver = loaded.solver(settings);

@@ -1,12 +1,13 @@
 //! `sensitivity`, held to finite differences of enumeration.
 
-use bbnc::exact::Budget;
-use bbnc::query::{Body, Settings};
+use bbnc::network::Definition;
+use bbnc::query::Body;
+use itertools::Itertools;
 
 use super::generate::{Model, Shape, TAME, WIDE_AND_TAME, model};
 use super::harness::{Loaded, chances};
 use super::questions::call;
-use super::{Tape, for_all};
+use super::{Tape, any_memory, for_all};
 
 /// The model with one number changed, and the rest of its row scaled to match.
 fn changed(model: &Model, (variable, row, state): (usize, usize, usize), value: f64) -> Model {
@@ -37,9 +38,8 @@ fn matches_differences(tape: &mut Tape, shape: Shape) {
     let (loaded, evidence) = (Loaded::new(&model.to_string()), model.evidence(tape, 3, 0.01));
     let events = (0..tape.between(1, 2)).map(|_| model.event(tape)).collect::<Vec<_>>().join(", ");
     let question = call("sensitivity", &events, &evidence);
-    let memory = *tape.pick(&[None, None, Some(600), Some(4000)]);
-    let solver =
-        loaded.solver(Settings { budget: Budget { memory, ..Budget::default() }, ..Settings::default() });
+    let settings = any_memory(tape, &loaded);
+    let (memory, solver) = (settings.budget.memory, loaded.solver(settings));
     let context = format!("{model}# memory {memory:?}\nquery {question}\n");
     let [part, total] = weights(&model, &events, &evidence);
     let (p, ranking) = match loaded.ask(&solver, &question).map(|answer| answer.body) {
@@ -64,7 +64,15 @@ fn matches_differences(tape: &mut Tape, shape: Shape) {
         let [part_slope, total_slope] = [0, 1].map(|side| (high[side] - low[side]) / 0.5);
         let expected = (part_slope - p * total_slope) / total;
 
-        let place = (loaded.network().find(&variable.name).unwrap(), row, state);
+        // A table with a row for each case keeps them in the order of the cases, not as written.
+        let id = loaded.network().find(&variable.name).unwrap();
+        let kept_at = match &loaded.network()[id].definition {
+            Definition::Table(table) => {
+                (0..variable.rows.len()).sorted_by_key(|&at| table.row_spans[at]).nth(row).unwrap()
+            }
+            _ => row,
+        };
+        let place = (id, kept_at, state);
         let listed = ranking.iter().find(|found| (found.variable, found.row, found.state) == place);
         let actual = listed.map_or(0.0, |found| found.derivative);
         assert!(

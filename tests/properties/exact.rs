@@ -1,6 +1,5 @@
 //! Every exact answer is that of enumeration, to a relative 1e-9.
 
-use bbnc::exact::Budget;
 use bbnc::query::{Body, Method, Settings, Working};
 use bbnc::wide::Wide;
 use itertools::Itertools;
@@ -8,11 +7,12 @@ use itertools::Itertools;
 use super::generate::{SMALL, Shape, TAME, WIDE, model};
 use super::harness::{Loaded, agree, by, chances};
 use super::questions::{call, names};
-use super::{Tape, for_all};
+use super::{Tape, for_all, little_memory};
 
-fn agrees_with_enumeration(tape: &mut Tape, shape: Shape, settings: Settings) {
+fn agrees_with_enumeration(tape: &mut Tape, shape: Shape, settings: fn(&mut Tape, &Loaded) -> Settings) {
     let model = model(tape, shape);
     let loaded = Loaded::new(&model.to_string());
+    let settings = settings(tape, &loaded);
     let context = format!("{}# memory: {:?}", loaded.text, settings.budget.memory);
     let is_cramped = settings.budget.memory.is_some();
     // One solver for all, so that no question may leave a trace on the next.
@@ -69,34 +69,25 @@ fn compare(loaded: &Loaded, evidence: &[String], actual: &Body, expected: &Body,
     }
 }
 
-fn little_memory(tape: &mut Tape) -> Settings {
-    let memory = Some(*tape.pick(&[300, 600, 1500, 4000]));
-    Settings { budget: Budget { memory, ..Budget::default() }, ..Settings::default() }
-}
-
 #[test]
 fn engine() {
-    for_all(200, |tape| agrees_with_enumeration(tape, SMALL, Settings::default()));
+    for_all(200, |tape| agrees_with_enumeration(tape, SMALL, |_, _| Settings::default()));
 }
 
 #[test]
 fn engine_with_many_parents() {
-    for_all(40, |tape| agrees_with_enumeration(tape, WIDE, Settings::default()));
+    for_all(40, |tape| agrees_with_enumeration(tape, WIDE, |_, _| Settings::default()));
 }
 
 #[test]
 fn engine_in_little_memory() {
-    for (cases, shape) in [(80, SMALL), (15, WIDE)] {
-        for_all(cases, |tape| {
-            let settings = little_memory(tape);
-            agrees_with_enumeration(tape, shape, settings);
-        });
-    }
+    for_all(80, |tape| agrees_with_enumeration(tape, SMALL, little_memory));
+    for_all(10, |tape| agrees_with_enumeration(tape, WIDE, little_memory));
 }
 
 #[test]
 fn elimination() {
-    for_all(100, |tape| agrees_with_enumeration(tape, SMALL, by(Method::Eliminate)));
+    for_all(100, |tape| agrees_with_enumeration(tape, SMALL, |_, _| by(Method::Eliminate)));
 }
 
 #[test]

@@ -12,6 +12,8 @@ pub mod harness;
 mod questions;
 mod separation;
 
+use bbnc::exact::Budget;
+use bbnc::query::Settings;
 use proptest::prelude::any;
 use proptest::test_runner::{Config, RngSeed, TestRunner, contextualize_config};
 
@@ -40,6 +42,17 @@ impl Tape {
         let mut left: Vec<usize> = (0..bound).collect();
         (0..count.min(bound)).map(|_| left.remove(self.below(left.len()))).collect()
     }
+}
+
+/// Settings with a fraction of the memory that the network's marginals would take, which forces slicing.
+fn little_memory(tape: &mut Tape, loaded: &harness::Loaded) -> Settings {
+    let needed = loaded.solver(Settings::default()).exact().cost().unwrap().bytes as u64;
+    let memory = Some((needed / tape.pick(&[2, 3, 5])).max(400));
+    Settings { budget: Budget { memory, ..Budget::default() }, ..Settings::default() }
+}
+
+fn any_memory(tape: &mut Tape, loaded: &harness::Loaded) -> Settings {
+    if tape.one_in(3) { little_memory(tape, loaded) } else { Settings::default() }
 }
 
 /// Runs a property, which fails by panicking, on the same random cases every time.
