@@ -14,7 +14,6 @@ fn agrees_with_enumeration(tape: &mut Tape, shape: Shape, settings: fn(&mut Tape
     let loaded = Loaded::new(&model.to_string());
     let settings = settings(tape, &loaded);
     let context = format!("{}# memory: {:?}", loaded.text, settings.budget.memory);
-    let is_cramped = settings.budget.memory.is_some();
     // One solver for all, so that no question may leave a trace on the next.
     let solver = loaded.solver(settings);
     for _ in 0..2 {
@@ -30,14 +29,11 @@ fn agrees_with_enumeration(tape: &mut Tape, shape: Shape, settings: fn(&mut Tape
         ];
         for question in questions {
             let context = format!("{context}\nquery {question}\n");
-            let maximises = question.starts_with("map") || question.starts_with("mpe");
             match (loaded.ask(&solver, &question), loaded.enumerate(&question)) {
                 (Ok(answer), Some(expected)) => {
                     compare(&loaded, &evidence, &answer.body, &expected, &context)
                 }
                 (Err(error), None) if error.code == "impossible-evidence" => break,
-                // A sum under a maximum cannot be sliced.
-                (Err(error), _) if error.code == "too-costly" && is_cramped && maximises => {}
                 (actual, expected) => panic!("{context}{actual:?}\nis not\n{expected:?}"),
             }
         }
