@@ -63,11 +63,6 @@ pub(super) fn write_number(out: &mut Vec<u8>, value: f64) {
     }
 }
 
-/// The f64 nearest to `value` written with `digits` significant digits.
-pub(crate) fn rounded(value: f64, digits: usize) -> f64 {
-    format!("{value:.*e}", digits.saturating_sub(1)).parse().unwrap_or(value)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -14,7 +14,6 @@ mod states;
 
 use std::io;
 
-pub(crate) use cell::rounded;
 pub use sample::{SampleOptions, sample};
 pub use score::{CaseFile, ScoreOptions, Scored, score};
 

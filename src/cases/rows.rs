@@ -1,10 +1,11 @@
 //! The work on one block of cases: read their findings, score them, and write their rows.
 
-use super::cell::{end_row, rounded, write_number, write_text};
+use super::cell::{end_row, write_number, write_text};
 use super::columns::Columns;
 use super::faults::Fault;
 use super::fields::Fields;
 use super::records::Block;
+use crate::diagnostic::words::rounded;
 use crate::exact::{Refusal, Scorer, UNOBSERVED};
 
 /// A block of cases and what became of them.

@@ -33,6 +33,9 @@ pub(super) struct Arguments {
     /// A .bbn, .bif, .xml, .net, .xdsl, .dne, .dsc or .uai file, gzipped or not; `-` for standard input
     #[arg(value_hint = ValueHint::FilePath)]
     pub model: Option<PathBuf>,
+    /// Taken only to be refused in better words than "unrecognized subcommand".
+    #[arg(hide = true)]
+    pub surplus: Vec<String>,
     /// Run this query in place of the file's own statements (repeatable)
     #[arg(short, long = "query", value_name = "QUERY", requires = "model", allow_hyphen_values = true)]
     pub queries: Vec<String>,

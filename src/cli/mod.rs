@@ -26,7 +26,7 @@ const BAD_USAGE: u8 = 2;
 
 /// Runs the program.
 pub fn run() -> ExitCode {
-    let Arguments { model, queries, command, options } = Arguments::parse();
+    let Arguments { model, surplus, queries, command, options } = Arguments::parse();
     if let Some(threads) = options.threads {
         // Without a pool of that size, rayon makes its own when it is first needed.
         let _ = rayon::ThreadPoolBuilder::new().num_threads(threads).build_global();
@@ -34,6 +34,11 @@ pub fn run() -> ExitCode {
     let mut app = App::new(options);
     let outcome = match (model, command) {
         (Some(word), None) if let Some(error) = misspelt_command(&word) => Err(app.misuse(error)),
+        (Some(_), None) if let [word, ..] = &surplus[..] => Err(app.misuse(
+            Diagnostic::error("usage", format!("unexpected `{word}` after the model"))
+                .hint("a query goes after `-q`, in quotes: `bbnc MODEL -q 'P(A | B = b)'`")
+                .hint("a command goes first: `bbnc score MODEL CASES.csv`"),
+        )),
         (Some(model), None) if queries.is_empty() => models::run(&mut app, &model),
         (Some(model), None) => models::ask(&mut app, &model, &queries),
         (None, Some(command)) => dispatch(&mut app, command),
@@ -76,7 +81,9 @@ fn dispatch(app: &mut App, command: Command) -> Outcome {
         Command::Convert { input, output } => models::convert(app, &input, &output),
         Command::Draw(arguments) => draw::run(app, &arguments),
         Command::Fmt { check, files } => models::format(app, &files, check),
-        Command::Lsp { .. } => Ok(crate::lsp::serve()?),
+        Command::Lsp { .. } => {
+            crate::lsp::serve().map_err(|error| app.reject(&[files::cannot_read(Path::new("stdin"), &error)]))
+        }
         Command::Completions { shell } => {
             // The generator panics if it cannot write, so it never sees a pipe.
             let mut script = Vec::new();

@@ -8,14 +8,14 @@ mod watch;
 
 use std::collections::VecDeque;
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use input::Input;
 use watch::Watch;
 
 use crate::diagnostic::Diagnostic;
 use crate::report::console::Console;
-use crate::session::{Session, Snapshot};
+use crate::session::{Session, Snapshot, files};
 
 /// How many changes `:undo` can take back. Each may hold a network of its own.
 const MOST_UNDONE: usize = 100;
@@ -70,7 +70,11 @@ impl<'a> Repl<'a> {
             if matches!(self.input, Input::Terminal { .. }) {
                 self.console.start_afresh();
             }
-            let Some(entry) = self.input.entry(self.session.network())? else { break };
+            let entry = match self.input.entry(self.session.network()) {
+                Ok(Some(entry)) => entry,
+                Ok(None) => break,
+                Err(error) => return self.refuse(files::cannot_read(Path::new("stdin"), &error)),
+            };
             self.session.monitor().resume();
             if is_command(&entry) {
                 self.command(entry.trim())?;

@@ -12,8 +12,8 @@ use crate::syntax;
 
 pub(super) struct Piped {
     input: BufReader<DecodeReaderBytes<Stdin, Vec<u8>>>,
-    /// Lines that were read as part of an entry, and turned out to follow it.
-    returned: VecDeque<String>,
+    /// Lines that have been read, and belong to no entry yet.
+    pending: VecDeque<String>,
 }
 
 impl Piped {
@@ -22,18 +22,22 @@ impl Piped {
             .encoding(Some(encoding_rs::UTF_8))
             .bom_override(true)
             .build(io::stdin());
-        Self { input: BufReader::new(decoded), returned: VecDeque::new() }
+        Self { input: BufReader::new(decoded), pending: VecDeque::new() }
     }
 
     fn line(&mut self) -> io::Result<Option<String>> {
-        if let Some(line) = self.returned.pop_front() {
+        if let Some(line) = self.pending.pop_front() {
             return Ok(Some(line));
         }
         let mut line = String::new();
         match self.input.by_ref().take(MOST_MODEL_BYTES).read_line(&mut line)? as u64 {
             0 => Ok(None),
             MOST_MODEL_BYTES => Err(too_large()),
-            _ => Ok(Some(line.trim_end_matches(['\r', '\n']).into())),
+            _ => {
+                // A carriage return alone also ends a line.
+                self.pending.extend(line.trim_end_matches(['\r', '\n']).split('\r').map(String::from));
+                Ok(self.pending.pop_front())
+            }
         }
     }
 
@@ -43,7 +47,7 @@ impl Piped {
         let mut lines = vec![first];
         while is_open && let Some(line) = self.line()? {
             if is_command(&line) {
-                self.returned.push_front(line);
+                self.pending.push_front(line);
                 break;
             }
             // Parsing again after each row of a long table would take quadratic time.
@@ -58,7 +62,7 @@ impl Piped {
             && !parses(lines.join("\n"))
         {
             for line in lines.drain(next..).rev() {
-                self.returned.push_front(line);
+                self.pending.push_front(line);
             }
         }
         Ok(Some(lines.join("\n")))

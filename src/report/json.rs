@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use super::definition::row_conditions;
 use super::{Style, explanation, independence};
-use crate::cases::rounded;
+use crate::diagnostic::words::rounded;
 use crate::network::{Definition, Network, State, VarId};
 use crate::query::{Answer, Body, Chance, Influence, ProbabilityTable};
 use crate::wide::Wide;

@@ -1,6 +1,6 @@
 //! Numbers to so many significant digits.
 
-use crate::cases::rounded;
+use crate::diagnostic::words::rounded;
 pub use crate::diagnostic::words::significant;
 use crate::wide::Wide;
 

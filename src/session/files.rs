@@ -11,6 +11,7 @@ use flate2::bufread::MultiGzDecoder;
 use flate2::write::GzEncoder;
 
 use crate::check::Loader;
+use crate::diagnostic::words::reason;
 use crate::diagnostic::{Diagnostic, FileId, Source, Sources, Span};
 use crate::formats::Format;
 
@@ -93,12 +94,6 @@ pub fn undecoded_text(sources: &Sources, file: FileId) -> Option<Diagnostic> {
             .label(Span::new(file, start..start + REPLACEMENT.len()), "the first such letter")
             .hint("save it again with the encoding UTF-8"),
     )
-}
-
-/// An error from the system without its number, as the end of a sentence.
-fn reason(error: &io::Error) -> String {
-    let text = error.to_string();
-    text.split_once(" (os error").map_or(text.clone(), |(words, _)| words.to_lowercase())
 }
 
 /// Says that a file could not be read.

@@ -37,7 +37,7 @@ fn bad_entries_are_explained() {
 
 #[test]
 fn a_model_is_built_entry_by_entry_with_no_prompts() {
-    let entries = "let p = 0.2\r\nvar Rain: bool ~ p\r\nvar Wet: bool\r\n  given Rain {\r\ntrue => 0.9\r\n\r\nfalse => 0.1\r\n}\r\n\
+    let entries = "# Made in steps.\rlet p = 0.2\rvar Rain: bool ~ p\r\nvar Wet: bool\r\n  given Rain {\r\ntrue => 0.9\r\n\r\nfalse => 0.1\r\n}\r\n\
         query P(Rain = true)\r\nP(Wet =\r\ntrue)";
     let run = Run::of(&mut command(), entries.as_bytes()).succeeded();
     assert_eq!(run.stdout, "P(Rain = true) = 0.2\nP(Wet = true) = 0.26\n");
