@@ -73,13 +73,13 @@ impl Fields {
         let outcome = loop {
             // People type a space after a comma, and the quote after it still opens the cell.
             at += bytes[at..].iter().take_while(|&&byte| byte == b' ' && self.delimiter != b' ').count();
-            let start = at;
+            let (start, text_start) = (at, filled);
             let record_end = self.read_cell(bytes, &mut at, &mut filled);
-            let written = bytes[start..at.saturating_sub(1).max(start)].trim_ascii_end();
-            if written.starts_with(b"\"") && !written.ends_with(b"\"") && record_end.is_some() {
+            let written = &bytes[start..at.saturating_sub(1).max(start)];
+            if record_end.is_some() && !is_well_quoted(written, &self.text[text_start..filled]) {
                 followed = followed.or(Some(BadQuote::Followed(self.ends.len())));
             }
-            self.places.push(start..start + written.len());
+            self.places.push(start..start + written.trim_ascii_end().len());
             self.ends.push(filled as u32);
             filled += 1;
             match record_end {
@@ -148,4 +148,12 @@ impl Fields {
     pub fn place(&self, cell: usize) -> Range<usize> {
         self.places.get(cell).cloned().unwrap_or_else(|| self.range(cell))
     }
+}
+
+/// Whether a cell that was `written` in quotes ends at its closing quote. The reader lets anything
+/// follow that, so a stray quote would join rows up to the next quoted cell.
+fn is_well_quoted(written: &[u8], text: &[u8]) -> bool {
+    let doubled = || text.iter().filter(|&&byte| byte == b'"').count();
+    !written.starts_with(b"\"")
+        || written.trim_ascii_end().ends_with(b"\"") && written.len() == text.len() + doubled() + 2
 }
