@@ -116,7 +116,7 @@ fn colour_is_only_for_terminals_unless_asked_for() {
 #[test]
 fn a_closed_pipe_ends_the_run_quietly() {
     let scratch = Scratch::new();
-    scratch.write("wide.bbn", "var X: 1..30000 ~ uniform\nquery P(X)");
+    scratch.write("wide.bbn", "var X: 1..30 ~ uniform\nvar Y: 1..300 ~ uniform\nquery P(X, Y)");
     for arguments in [&["--format", "text"][..], &["--format", "json"], &["sample", "-n", "1000000000000"]] {
         let mut program = command();
         program.args(arguments).arg(scratch.path("wide.bbn")).stdout(Stdio::piped()).stderr(Stdio::piped());
