@@ -4,19 +4,14 @@
 //! arc passes. Arrows then run straight through layers and curve only in the gaps between them, so
 //! none can cross a box. Until the last step, `y` runs along the arcs and `x` across them.
 
-use graphlay::{BranchStyle, Direction, Effort, GraphBuilder, LayoutError, LayoutOptions, PortSides};
 use graphlay::{Point, Rect, Size};
 use itertools::Itertools;
 
-/// The most layers that all the arcs together may pass on their way. Layout time grows with it.
-const MOST_LANES: usize = 20_000;
-/// Beyond this many arcs nobody follows each crossing, and a quicker search will do.
-const MOST_ARCS_POLISHED: usize = 400;
+use super::placement::{BOX_GAP, TooTangled, place};
+
 /// A picture whose longer side is within this is left flowing down the page, as textbooks draw it.
 const PAGE_LENGTH: f64 = 1500.0;
 
-const BOX_GAP: f64 = 22.0;
-const LANE_GAP: f64 = 12.0;
 const LAYER_GAP: f64 = 40.0;
 /// How much a gap grows for each pixel that its longest arrow travels sideways, and that all do together.
 const GROWTH: (f64, f64) = (0.1, 0.01);
@@ -25,10 +20,6 @@ const WIDEST_LAYER_GAP: f64 = 900.0;
 const PORT_GAP: f64 = 10.0;
 /// How far an arrow's end may leave the middle of a border to make the arrow straight.
 const STRAIGHTENING: f64 = 24.0;
-
-/// The arcs pass more than [`MOST_LANES`] layers in all.
-#[derive(Debug)]
-pub struct TooTangled;
 
 /// A finished layout, with its top left corner at the origin.
 pub struct Arrangement {
@@ -81,36 +72,9 @@ struct Layers {
     paths: Vec<Vec<usize>>,
 }
 
-fn options(arc_count: usize, box_count: usize) -> LayoutOptions {
-    let mut options = LayoutOptions::layered_default();
-    options.direction = Direction::TopBottom;
-    options.effort = if arc_count > MOST_ARCS_POLISHED { Effort::Fast } else { Effort::Thorough };
-    options.limits.max_dummies = Some(MOST_LANES);
-    options.routing.port_sides = PortSides::FacingOnly;
-    options.spacing.node_gap = BOX_GAP;
-    options.spacing.dummy_gap = LANE_GAP;
-    options.spacing.isolated_gap = BOX_GAP;
-    options.spacing.isolated_max_columns = box_count.isqrt() + 1;
-    // A network has no main path to spend width on.
-    options.coords.branch_style = BranchStyle::Free;
-    options.coords.branch_bands = false;
-    options.tuning.coords.main_path_room = 0;
-    options.tuning.coords.flatten_room = 0;
-    options
-}
-
 impl Layers {
     fn new(sizes: &[Size], arcs: &[(usize, usize)]) -> Result<Self, TooTangled> {
-        let mut graph = GraphBuilder::new();
-        let ids = sizes.iter().map(|&size| graph.add_box(size)).collect_vec();
-        for &(tail, head) in arcs {
-            graph.connect(ids[tail], ids[head]);
-        }
-        let layout = match graphlay::layout(&graph.build(), &options(arcs.len(), sizes.len())) {
-            Err(LayoutError::TooLarge { .. }) => return Err(TooTangled),
-            layout => layout.expect("the sizes are positive and the options valid"),
-        };
-
+        let layout = place(sizes, arcs)?;
         // Boxes with no arcs have no rank, but their rows serve as layers too.
         let levels = layout.nodes.iter().map(|node| node.center.y.round()).sorted_by(f64::total_cmp);
         let levels = levels.dedup().collect_vec();
@@ -227,11 +191,11 @@ impl Layers {
 
         let tracks = self.tracks();
         let bands = self.bands(&tracks);
-        let place = |slot: &Slot| {
+        let outline = |slot: &Slot| {
             let [top, bottom] = bands[slot.layer];
             Rect::from_center(Point::new(slot.x, top.midpoint(bottom)), slot.size)
         };
-        let boxes = self.slots[..self.box_count].iter().map(place).collect_vec();
+        let boxes = self.slots[..self.box_count].iter().map(outline).collect_vec();
         let arrows = self.paths.iter().zip(&tracks).map(|(path, track)| {
             let run = |(&slot, &x): (&usize, &f64)| bands[self.slots[slot].layer].map(|y| Point::new(x, y));
             let mut runs = path.iter().zip(track).map(run).collect_vec();

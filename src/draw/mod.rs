@@ -4,6 +4,7 @@ mod arrange;
 mod card;
 mod dot;
 mod page;
+mod placement;
 mod svg;
 
 use std::path::Path;

@@ -3,9 +3,10 @@
 use graphlay::{Point, Rect};
 use itertools::Itertools;
 
-use super::arrange::{TooTangled, arrange};
+use super::arrange::arrange;
 use super::card::{BAR_LENGTH, COLUMN_GAP, HEADER_HEIGHT, PADDING, ROW_HEIGHT, ROWS_MARGIN, TEXT_SIZE};
 use super::card::{Card, shortened, sizes, text_width};
+use super::placement::TooTangled;
 use super::{Picture, escaped};
 
 const MARGIN: f64 = 8.0;

@@ -129,6 +129,18 @@ fn a_huge_network_is_refused_but_a_part_of_it_is_drawn() {
 }
 
 #[test]
+fn a_large_two_layer_network_is_drawn_in_two_layers() {
+    let model = "for d in 0..399 { var D[d]: bool ~ 0.1 }
+        for f in 0..379 { var F[f]: bool = any(D[f], D[f + 1], D[f + 7], D[f + 20]) }";
+    let picture = svg(model, &["--no-bars"]).succeeded().stdout;
+    let document = Document::parse(&picture).unwrap();
+    // Every node is as wide as the next, and such long layers stand in columns.
+    let columns =
+        of_class(document.root(), "node").counts_by(|node| node.attribute("transform")?.split(' ').next());
+    assert_eq!(columns.into_values().sorted().collect_vec(), [380, 400]);
+}
+
+#[test]
 fn a_failure_leaves_the_old_picture() {
     let scratch = Scratch::new();
     scratch.write("model.bbn", SPRINKLER);
