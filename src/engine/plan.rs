@@ -24,6 +24,8 @@ const SEARCH_SHARE: f64 = 0.25;
 const SEARCH_SET_UP: f64 = 1500.0;
 /// The longest search, which bounds how long a refusal takes.
 pub(super) const LONGEST_SEARCH: f64 = 3e9;
+/// An order still this many times beyond the limit after a quarter of that is given up.
+const FAR_OFF: f64 = 1e4;
 
 /// Above this many bytes, memory is traded for time as long as the trade is good.
 const COMFORTABLE_BYTES: f64 = 640e6;
@@ -84,7 +86,10 @@ impl Draft {
     /// Searches for a better order, and slices until the tables fit.
     pub fn finish(&self, shape: &Shape, usage: Usage, budget: &Budget) -> Result<Plan, Stop> {
         let per_entry = usage.runs * passes(&shape.goal) * PER_ORDERED_ENTRY;
-        let allowance = |entries: f64| (SEARCH_SHARE * per_entry * entries).min(usage.most_search);
+        let allowance = |entries: f64| {
+            let is_far_off = entries * PER_PRODUCT > FAR_OFF * MOST_SECONDS * 1e9;
+            (SEARCH_SHARE * per_entry * entries).min(usage.most_search / if is_far_off { 4.0 } else { 1.0 })
+        };
         let mut search = None;
         if allowance(self.elimination.entries) > SEARCH_SET_UP * self.elimination.order.len() as f64 {
             let swept = greedy(shape, &self.stages, Reach::Front, &budget.monitor)?;

@@ -100,7 +100,7 @@ fn every_goal_agrees_with_enumeration() {
 }
 
 /// A grid of two-state variables, each tied to the one above it and the one before it.
-fn grid(side: usize) -> Problem<'static> {
+fn grid(rows: usize, side: usize) -> Problem<'static> {
     let factor = |cell: Var| {
         let neighbours = [cell.checked_sub(side), (!cell.is_multiple_of(side)).then(|| cell - 1), Some(cell)];
         let scope: Scope = neighbours.into_iter().flatten().collect();
@@ -108,8 +108,8 @@ fn grid(side: usize) -> Problem<'static> {
         Factor { values: rows.flat_map(|p| [p, 1.0 - p]).collect(), scope, tracked: false }
     };
     Problem {
-        sizes: vec![2; side * side],
-        factors: (0..side * side).map(factor).collect(),
+        sizes: vec![2; rows * side],
+        factors: (0..rows * side).map(factor).collect(),
         fixed: Vec::new(),
     }
 }
@@ -117,14 +117,22 @@ fn grid(side: usize) -> Problem<'static> {
 #[test]
 fn a_searched_and_sliced_order_still_sums_to_one() {
     let engine = Engine::new(Budget { memory: Some(30_000), ..Budget::default() });
-    let job = engine.prepare(grid(12), Goal::Joint(Vec::new())).unwrap().unwrap();
+    let job = engine.prepare(grid(12, 12), Goal::Joint(Vec::new())).unwrap().unwrap();
     assert!(!engine.plan(&job).unwrap().sliced.is_empty());
+    assert!(is_close(engine.tables(&job).unwrap().0, Wide::ONE));
+}
+
+#[test]
+fn a_long_ladder_is_ordered_along_its_length() {
+    let engine = Engine::new(Budget::default());
+    let job = engine.prepare(grid(1500, 3), Goal::Joint(Vec::new())).unwrap().unwrap();
+    assert!(engine.estimate(&job).unwrap().largest_table <= 32.0);
     assert!(is_close(engine.tables(&job).unwrap().0, Wide::ONE));
 }
 
 #[test]
 fn a_repeated_question_is_not_planned_again() {
     let engine = Engine::new(Budget::default());
-    let plan = || engine.plan(&engine.prepare(grid(6), Goal::Joint(vec![35])).unwrap().unwrap()).unwrap();
+    let plan = || engine.plan(&engine.prepare(grid(6, 6), Goal::Joint(vec![35])).unwrap().unwrap()).unwrap();
     assert!(Arc::ptr_eq(&plan(), &plan()));
 }

@@ -17,26 +17,45 @@ const HOPELESS_ENTRIES: f64 = 1e30;
 /// Keeps the sums of squared weights within a `u64`.
 const HEAVIEST: usize = 1024;
 
-/// Up to this many variables, a bit for each pair is quicker to clear and to read than a hash set.
+/// Among this many variables, a bit for each pair is quicker to clear and to read than a hash set.
 const MOST_IN_MATRIX: usize = 2048;
 
 /// The pairs of variables that share a table.
 enum Ties {
-    Matrix { bits: FixedBitSet, side: usize },
+    /// `rows` gives each remaining variable's row and column.
+    Matrix {
+        bits: FixedBitSet,
+        rows: Vec<u16>,
+        side: usize,
+    },
     Set(FxHashSet<(u32, u32)>),
 }
 
 impl Ties {
+    /// No ties yet among some of `count` variables.
+    fn among(variables: &[Var], count: usize) -> Self {
+        let side = variables.len();
+        if side > MOST_IN_MATRIX {
+            return Self::Set(FxHashSet::default());
+        }
+        let mut rows = vec![0; count];
+        (0..).zip(variables).for_each(|(row, &variable)| rows[variable] = row);
+        Self::Matrix { bits: FixedBitSet::with_capacity(side * side), rows, side }
+    }
+
     fn contains(&self, a: Var, b: Var) -> bool {
         match self {
-            Self::Matrix { bits, side } => bits.contains(a * side + b),
+            Self::Matrix { bits, rows, side } => {
+                bits.contains(usize::from(rows[a]) * side + usize::from(rows[b]))
+            }
             Self::Set(pairs) => pairs.contains(&(a.min(b) as u32, a.max(b) as u32)),
         }
     }
 
     fn insert(&mut self, a: Var, b: Var) {
         match self {
-            Self::Matrix { bits, side } => {
+            Self::Matrix { bits, rows, side } => {
+                let (a, b) = (usize::from(rows[a]), usize::from(rows[b]));
                 bits.insert(a * *side + b);
                 bits.insert(b * *side + a);
             }
@@ -67,6 +86,27 @@ struct Graph {
 }
 
 impl Graph {
+    /// Every variable that is in a scope starts as changed.
+    fn of(shape: &Shape) -> Self {
+        let nodes =
+            shape.sizes.iter().map(|&size| Node { weight: size.min(HEAVIEST) as u64, ..Node::default() });
+        let mut graph = Self { nodes: nodes.collect(), ties: Ties::among(&[], 0), changed: Vec::new() };
+        shape.scopes.iter().flatten().for_each(|&variable| _ = graph.touch(variable));
+        graph.ties = Ties::among(&graph.changed, graph.nodes.len());
+        shape.scopes.iter().for_each(|scope| graph.tie_all(scope));
+        graph
+    }
+
+    /// Moves the ties to a matrix. The last variables to go are the densely tied ones.
+    fn compact(&mut self, variables: &[Var]) {
+        let remaining: Vec<Var> =
+            variables.iter().copied().filter(|&variable| !self.nodes[variable].is_gone).collect();
+        self.ties = Ties::among(&remaining, self.nodes.len());
+        for variable in remaining {
+            self.separator(variable).into_iter().for_each(|neighbour| self.ties.insert(variable, neighbour));
+        }
+    }
+
     fn touch(&mut self, variable: Var) -> &mut Node {
         if !std::mem::replace(&mut self.nodes[variable].has_changed, true) {
             self.changed.push(variable);
@@ -144,23 +184,8 @@ pub fn greedy(
     reach: Reach,
     monitor: &Monitor,
 ) -> Result<Elimination, Interrupted> {
-    let side = shape.sizes.len();
-    let mut graph = Graph {
-        nodes: shape
-            .sizes
-            .iter()
-            .map(|&size| Node { weight: size.min(HEAVIEST) as u64, ..Node::default() })
-            .collect(),
-        ties: match side {
-            0..=MOST_IN_MATRIX => Ties::Matrix { bits: FixedBitSet::with_capacity(side * side), side },
-            _ => Ties::Set(FxHashSet::default()),
-        },
-        changed: Vec::with_capacity(side),
-    };
-    for scope in &shape.scopes {
-        scope.iter().for_each(|&variable| _ = graph.touch(variable));
-        graph.tie_all(scope);
-    }
+    let mut graph = Graph::of(shape);
+    let variables = graph.changed.clone();
     if let Goal::Joint(kept) = &shape.goal {
         graph.tie_all(kept);
     }
@@ -173,7 +198,7 @@ pub fn greedy(
             | u128::from(node.neighbour_weight.min((1 << 30) - 1)) << 32
             | variable as u128
     };
-    let count = graph.changed.len();
+    let count = variables.len();
     let (order, separators) = (Vec::with_capacity(count), Vec::with_capacity(count));
     let mut result = Elimination { order, separators, settled: 0, entries: 0.0, is_hopeless: false };
     let (mut queue, mut ready) = (BinaryHeap::new(), Vec::new());
@@ -200,6 +225,9 @@ pub fn greedy(
             continue;
         }
         monitor.check()?;
+        if count - result.order.len() == MOST_IN_MATRIX {
+            graph.compact(&variables);
+        }
 
         let separator = graph.separator(variable);
         let is_path_link =
