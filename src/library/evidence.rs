@@ -1,0 +1,229 @@
+//! What is known, and the questions that can be asked under it.
+
+use std::fmt::{self, Display};
+
+use itertools::Itertools;
+use rand::SeedableRng;
+use rand_pcg::Pcg64;
+
+use super::{Error, Event, Model, Variable};
+use crate::diagnostic::words::counted;
+use crate::diagnostic::{Diagnostic, Span};
+use crate::network::VarId;
+use crate::network::name::{spell_state, spell_variable};
+use crate::query::{Body, Chance};
+use crate::question::{self, Claim, Finding, Question};
+use crate::report::Style;
+use crate::wide::Wide;
+
+/// A probability that may be too small for an `f64`. It prints with six significant digits, or with
+/// as many as the format's precision asks for.
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
+pub struct Probability(Wide);
+
+impl Probability {
+    /// The nearest `f64`, which is 0 below about 5e-324.
+    pub fn value(self) -> f64 {
+        self.0.to_f64()
+    }
+
+    /// The natural logarithm, which is minus infinity only for a true 0.
+    pub fn ln(self) -> f64 {
+        self.0.ln()
+    }
+}
+
+impl Display for Probability {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(
+            &Style { digits: out.precision().map(|digits| digits.clamp(1, 17)), colour: false }
+                .probability(self.0),
+        )
+    }
+}
+
+/// A most probable joint state.
+#[derive(Clone, Debug)]
+pub struct Assignment<'m> {
+    /// The name of each variable's state, in the order asked.
+    pub states: Vec<&'m str>,
+    /// Its probability given the evidence.
+    pub probability: Probability,
+}
+
+/// Findings about one [`Model`], all of which hold at once. Every answer under it is exact; it is an
+/// error if the findings are impossible, or if the question is beyond any reasonable time.
+#[derive(Clone)]
+pub struct Evidence<'m> {
+    model: &'m Model,
+    findings: Vec<Finding>,
+}
+
+fn values(chances: impl IntoIterator<Item = Chance>) -> Vec<f64> {
+    chances.into_iter().map(|chance| chance.p.to_f64()).collect()
+}
+
+impl<'m> Evidence<'m> {
+    pub(super) fn new(model: &'m Model) -> Self {
+        Self { model, findings: Vec::new() }
+    }
+
+    /// Adds that an event was observed.
+    #[must_use]
+    pub fn observe(mut self, event: Event<'m>) -> Self {
+        self.model.assert_same(event.model);
+        self.findings.push(event.into_finding());
+        self
+    }
+
+    /// Adds an intervention, which cuts the arcs into a variable and sets its state.
+    ///
+    /// ```
+    /// let model = bbnc::Model::open("examples/burglary.bbn")?;
+    /// let set_off = model.prior().intervene(model.variable("Alarm")?, true)?;
+    /// assert!((set_off.posterior(model.variable("Burglary")?)?[0] - 0.001).abs() < 1e-15);
+    /// # Ok::<(), bbnc::Error>(())
+    /// ```
+    pub fn intervene(self, variable: Variable<'m>, state: impl Display) -> Result<Self, Error> {
+        let state = variable.state(state)?;
+        let text =
+            format!("do({} = {})", spell_variable(variable.name()), spell_state(&variable.states()[state]));
+        Ok(self.with(variable, Claim::Do(variable.id, state), text))
+    }
+
+    /// Adds soft evidence: how likely a report is under each state of a variable.
+    ///
+    /// ```
+    /// let model = bbnc::Model::parse("var Ill: bool ~ 0.2")?;
+    /// let ill = model.variable("Ill")?;
+    /// assert_eq!(model.prior().likelihood(ill, &[0.8, 0.2])?.posterior(ill)?, [0.5, 0.5]);
+    /// # Ok::<(), bbnc::Error>(())
+    /// ```
+    pub fn likelihood(self, variable: Variable<'m>, weights: &[f64]) -> Result<Self, Error> {
+        let (name, size) = (spell_variable(variable.name()), variable.states().len());
+        if weights.len() != size {
+            let message = format!(
+                "`{name}` has {}, but its likelihood has {}",
+                counted(size, "state"),
+                counted(weights.len(), "number")
+            );
+            return Err(Error::from_one(Diagnostic::error("row-length", message)));
+        }
+        if let Some(weight) = weights.iter().find(|weight| !(0.0..f64::INFINITY).contains(*weight)) {
+            let message = format!("a likelihood of `{name}` is {weight}, but must be finite and at least 0");
+            return Err(Error::from_one(Diagnostic::error("negative-probability", message)));
+        }
+        Ok(self.with(
+            variable,
+            Claim::Likelihood(variable.id, weights.to_vec()),
+            format!("likelihood({name}: {weights:?})"),
+        ))
+    }
+
+    fn with(mut self, variable: Variable<'m>, claim: Claim, text: String) -> Self {
+        self.model.assert_same(variable.model);
+        self.findings.push(Finding { claim, text, span: Span::NOWHERE });
+        self
+    }
+
+    /// The probability of an event.
+    pub fn probability(&self, event: &Event<'m>) -> Result<Probability, Error> {
+        self.model.assert_same(event.model);
+        let asked =
+            question::Probability { events: vec![event.clone().into_finding()], ..Default::default() };
+        match self.model.ask(&Question::Probability(asked), &self.findings)? {
+            Body::Probability(chance) => Ok(Probability(chance.p)),
+            _ => unreachable!("each kind of question has its kind of answer"),
+        }
+    }
+
+    /// A variable's posterior: one probability for each state.
+    pub fn posterior(&self, variable: Variable<'m>) -> Result<Vec<f64>, Error> {
+        self.joint(&[variable])
+    }
+
+    /// The joint posterior of some variables, the last one's state changing fastest.
+    pub fn joint(&self, variables: &[Variable<'m>]) -> Result<Vec<f64>, Error> {
+        let asked =
+            question::Probability { variables: self.model.distinct(variables)?, ..Default::default() };
+        match self.model.ask(&Question::Probability(asked), &self.findings)? {
+            Body::Table(table) => Ok(values(table.cells.into_iter().flatten())),
+            Body::Probability(certain) => Ok(values([certain])),
+            _ => unreachable!("each kind of question has its kind of answer"),
+        }
+    }
+
+    /// Each variable's own posterior, for little more than the cost of one.
+    pub fn posteriors(&self, variables: &[Variable<'m>]) -> Result<Vec<Vec<f64>>, Error> {
+        Ok(self.marginals(self.model.distinct(variables)?)?.0)
+    }
+
+    /// The probability of the findings themselves.
+    pub fn weight(&self) -> Result<Probability, Error> {
+        Ok(Probability(self.marginals(Vec::new())?.1))
+    }
+
+    fn marginals(&self, targets: Vec<VarId>) -> Result<(Vec<Vec<f64>>, Wide), Error> {
+        match self
+            .model
+            .ask(&Question::Marginals { targets: Some(targets), evidence: Vec::new() }, &self.findings)?
+        {
+            Body::Marginals { posteriors, evidence } => {
+                Ok((posteriors.into_iter().map(|(_, own)| values(own)).collect(), evidence))
+            }
+            _ => unreachable!("each kind of question has its kind of answer"),
+        }
+    }
+
+    /// The most probable joint state of some variables, with the others summed out.
+    ///
+    /// ```
+    /// let model = bbnc::Model::parse("var A: bool ~ 0.4; var B: bool given A { true => 1; false => 0.45 }")?;
+    /// let (a, b) = (model.variable("A")?, model.variable("B")?);
+    /// assert_eq!(model.prior().most_probable(&[a, b])?.states, ["true", "true"]);
+    /// assert_eq!(model.prior().most_probable(&[a])?.states, ["false"]);
+    /// # Ok::<(), bbnc::Error>(())
+    /// ```
+    pub fn most_probable(&self, variables: &[Variable<'m>]) -> Result<Assignment<'m>, Error> {
+        let question =
+            Question::MostProbable { targets: Some(self.model.distinct(variables)?), evidence: Vec::new() };
+        let Body::Assignment { states, p } = self.model.ask(&question, &self.findings)? else {
+            unreachable!("each kind of question has its kind of answer")
+        };
+        let names =
+            states.into_iter().map(|(id, state)| self.model.network()[id].domain.names()[state].as_str());
+        Ok(Assignment { states: names.collect(), probability: Probability(p) })
+    }
+
+    /// What to observe next: the other unobserved variables by their mutual information with `target`, in bits.
+    pub fn information(&self, target: Variable<'m>) -> Result<Vec<(Variable<'m>, f64)>, Error> {
+        self.model.assert_same(target.model);
+        match self
+            .model
+            .ask(&Question::Information { target: target.id, evidence: Vec::new() }, &self.findings)?
+        {
+            Body::Information { ranking, .. } => {
+                Ok(ranking.into_iter().map(|(id, bits)| (Variable { id, ..target }, bits)).collect())
+            }
+            _ => unreachable!("each kind of question has its kind of answer"),
+        }
+    }
+
+    /// Independent draws from the posterior. Each has the position of every variable's state, in the order of declaration.
+    pub fn sample(&self, count: usize, seed: u64) -> Result<Vec<Vec<usize>>, Error> {
+        self.weight()?;
+        let claims = self.findings.iter().map(|finding| &finding.claim).collect_vec();
+        let sampler =
+            self.model.solver.exact().sampler(&claims).map_err(|refusal| self.model.refused(&refusal))?;
+        let width = self.model.network().len();
+        let mut states = vec![0; count * width];
+        sampler.expect("the evidence has weight").draw(&mut Pcg64::seed_from_u64(seed), &mut states);
+        Ok((0..count).map(|case| states[case * width..][..width].to_vec()).collect())
+    }
+}
+
+impl fmt::Debug for Evidence<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "[{}]", self.findings.iter().map(|finding| &finding.text).format(", "))
+    }
+}
