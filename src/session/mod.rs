@@ -233,7 +233,10 @@ impl Session {
 
     /// Runs a statement that was checked against the present network. `observe` and `retract` give no reply.
     pub fn run(&mut self, statement: &Statement) -> Option<Reply> {
-        let (network, observed, span) = (self.network(), self.observed(), statement.span);
+        // Listing the findings takes time, which a long run of `observe`s must not pay at each step.
+        let asks = !matches!(statement.action, Action::Observe(_) | Action::Retract(_));
+        let (network, observed, span) =
+            (self.network(), if asks { self.observed() } else { &[] }, statement.span);
         let in_loop = |error: Diagnostic| match &statement.loop_values {
             Some(values) => error.note(format!("in the loop, where {values}")),
             None => error,

@@ -47,6 +47,48 @@ fn noisy_max_of_two_hundred_causes() {
 }
 
 #[test]
+fn a_finding_in_each_step_of_a_long_loop() {
+    let model = "var Spam: bool ~ 0.5
+        for w in 1..20000 {
+            var Has[w]: bool given Spam { true => 0.50001; false => 0.5 }
+            observe Has[w] = true
+        }
+        query marginals(Spam)";
+    let odds = 1.00002_f64.powi(20_000);
+    assert_close(posterior(&answers(model)[0], "Spam"), odds / (1.0 + odds));
+}
+
+#[test]
+fn a_count_with_its_whole_distribution() {
+    let model = "for i in 1..400 { var F[i]: bool ~ 0.01 }
+        var N: 0..400 = count(F[*])
+        query marginals(N)
+        query P(F[7] = true | N = 390)
+        query mpe(N = 1)";
+    let answers = answers(model);
+    let mut binomial = 0.99_f64.powi(400);
+    for k in 0..150 {
+        assert_close(answers[0]["marginals"]["N"][k.to_string()].as_f64().unwrap(), binomial);
+        binomial *= (400 - k) as f64 / (k + 1) as f64 / 99.0;
+    }
+    assert_close(answers[1]["p"].as_f64().unwrap(), 390.0 / 400.0);
+    assert_close(answers[2]["p"].as_f64().unwrap(), 1.0 / 400.0);
+}
+
+/// One pass for all the effects would tie every pair of causes together.
+#[test]
+fn every_posterior_where_unobserved_effects_share_their_causes() {
+    let model = "for i in 1..50 { var C[i]: bool ~ i / 100 }
+        for i in 1..49 { for j in i + 1..50 { var E[i, j]: bool ~ noisy_or { C[i] => 0.5; C[j] => 0.25 } } }
+        query marginals(* | E[1, 2] = false)";
+    let answer = &answers(model)[0];
+    let first = 0.01 * 0.5 / (1.0 - 0.01 * 0.5);
+    assert_close(posterior(answer, "C[1]"), first);
+    assert_close(posterior(answer, "E[1, 50]"), 1.0 - (1.0 - 0.5 * first) * (1.0 - 0.25 * 0.5));
+    assert_close(posterior(answer, "E[30, 40]"), 1.0 - (1.0 - 0.5 * 0.3) * (1.0 - 0.25 * 0.4));
+}
+
+#[test]
 fn a_table_of_a_hundred_parents() {
     let n = 100;
     let answer = &answers(&models::labelled_rows(n))[0];
