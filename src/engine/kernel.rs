@@ -53,10 +53,11 @@ unsafe impl<T: Send + Sync> Sync for Memory<T> {}
 /// Lists the offsets of every combination of one more axis, which is slower than those before.
 pub(super) fn extend_offsets(offsets: &mut Vec<[usize; 3]>, axis: &Axis) {
     let inner = offsets.len();
-    offsets.resize(inner * axis.len, [0; 3]);
-    for position in inner..offsets.len() {
-        let before = offsets[position - inner];
-        offsets[position] = [0, 1, 2].map(|role| before[role] + axis.strides[role]);
+    let [out, left, right] = axis.strides;
+    offsets.reserve(inner * (axis.len - 1));
+    for position in 0..inner * (axis.len - 1) {
+        let before = offsets[position];
+        offsets.push([before[OUT] + out, before[LEFT] + left, before[RIGHT] + right]);
     }
 }
 

@@ -4,7 +4,9 @@
 //! pass for all such variables ties all their parents together, which can cost far more than a few
 //! passes over a part each. So the lowest targets are halved for as long as that lowers the estimate.
 
-use super::{Cost, Exact, Marginals, Posed, Refusal};
+use itertools::Itertools;
+
+use super::{Cost, Exact, MOST_SECONDS, Marginals, Posed, Refusal};
 use crate::engine::Goal;
 use crate::lower::{Purpose, relevant};
 use crate::monitor::Interrupted;
@@ -52,11 +54,13 @@ impl Trial<'_> {
     /// The best parts found, each with its seconds, for `sinks` that take `whole` seconds together.
     fn split<'s>(&mut self, sinks: &'s [VarId], whole: f64) -> Result<Vec<(&'s [VarId], f64)>, Refusal> {
         if sinks.len() > 1 && whole > 4.0 * self.floor && self.seconds_left > 0.0 {
-            let (first, second) = sinks.split_at(sinks.len() / 2);
-            let (first_seconds, second_seconds) = (self.seconds(first)?, self.seconds(second)?);
+            // Halves of what is far beyond reach are too, and are slow to estimate.
+            let pieces = sinks.chunks(sinks.len().div_ceil(if whole > MOST_SECONDS.powi(2) { 8 } else { 2 }));
+            let estimates: Vec<f64> = pieces.clone().map(|piece| self.seconds(piece)).try_collect()?;
             // Halves may gain nothing and yet have quarters that do.
-            if first_seconds + second_seconds < 0.9 * whole || whole > 2.0 * self.floor * sinks.len() as f64 {
-                let parts = [self.split(first, first_seconds)?, self.split(second, second_seconds)?].concat();
+            if estimates.iter().sum::<f64>() < 0.9 * whole || whole > 2.0 * self.floor * sinks.len() as f64 {
+                let parts = pieces.zip(estimates).map(|(piece, seconds)| self.split(piece, seconds));
+                let parts: Vec<_> = parts.flatten_ok().try_collect()?;
                 if parts.iter().map(|(_, seconds)| seconds).sum::<f64>() < 0.7 * whole {
                     return Ok(parts);
                 }
@@ -116,7 +120,7 @@ impl Exact {
             if cost.largest_table > sum.largest_table {
                 (sum.largest_table, sum.blame) = (cost.largest_table, cost.blame);
             }
-            if sum.seconds > super::MOST_SECONDS { Err(Refusal::TooCostly(sum.clone())) } else { Ok(()) }
+            if sum.seconds > MOST_SECONDS { Err(Refusal::TooCostly(sum.clone())) } else { Ok(()) }
         };
         match self.passes(targets, &[])? {
             Passes::Impossible => {}

@@ -12,7 +12,7 @@ use crate::engine::problem::{Goal, Scope, Shape, Stage, Var};
 use crate::monitor::{Interrupted, Monitor};
 
 /// Search has never been seen to bring a table of this many entries within reach.
-const HOPELESS_ENTRIES: f64 = 1e30;
+const HOPELESS_ENTRIES: f64 = 1e26;
 
 /// Keeps the sums of squared weights within a `u64`.
 const HEAVIEST: usize = 1024;

@@ -44,6 +44,8 @@ pub struct Tape {
     total_factor: Wide,
     /// For each state of each target, the slot of its weight, unless that is always zero.
     targets: Vec<Vec<Option<usize>>>,
+    /// What the ops and the constants take.
+    bytes: usize,
     seconds_per_case: f64,
 }
 

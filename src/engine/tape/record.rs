@@ -19,13 +19,13 @@ use crate::engine::{Engine, Job, Start, Stop};
 use crate::monitor::Interrupted;
 use crate::wide::Wide;
 
-/// A tape and one thread's slots must fit in the outer cache, or a plan per case is the quicker.
+/// A tape and two threads' slots must fit in the outer cache, or a plan per case is the quicker.
 const MOST_BYTES: f64 = 24e6;
 
 // Nanoseconds, as in the plans' cost model.
 const RECORDING_PER_PRODUCT: f64 = 2.0;
-const PER_TERM: f64 = 0.25;
-const PER_SLOT: f64 = 0.4;
+const PER_TERM: f64 = 0.35;
+const PER_SLOT: f64 = 0.6;
 
 /// What the recording knows of a table.
 #[derive(Clone, Default)]
@@ -79,8 +79,8 @@ impl Engine {
         let tape = tables.and_then(|tables| record(job, &runner, tables, most_terms as usize));
         Ok(tape.filter(|tape| {
             let slot_bytes = (tape.slots * size_of::<Slot>()) as f64;
-            slot_bytes <= MOST_BYTES
-                && self.budget.allows(slot_bytes * rayon::current_num_threads() as f64)
+            tape.bytes as f64 + 2.0 * slot_bytes <= MOST_BYTES
+                && self.budget.allows(tape.bytes as f64 + slot_bytes * rayon::current_num_threads() as f64)
                 && tape.seconds_per_case * cases < rival_seconds
         }))
     }
@@ -117,7 +117,7 @@ fn record(job: &Job, runner: &Runner, mut tables: Vec<Recorded>, most_terms: usi
     for &result in results.iter().chain([&program.root]) {
         tables[result].is_needed = tables[result].may_be_non_zero.clone();
     }
-    let mut products = needed_products(program, &mut tables, most_terms)?;
+    let products = needed_products(program, &mut tables, most_terms)?;
 
     // Only needed entries get a slot, or a place among the constants.
     let count = |table: &Recorded| table.is_needed.iter().filter(|&&is_needed| is_needed).count();
@@ -145,8 +145,8 @@ fn record(job: &Job, runner: &Runner, mut tables: Vec<Recorded>, most_terms: usi
     let mut columns: Vec<Option<usize>> = vec![None; tables.len()];
     (0..).zip(&job.shape.tracked).for_each(|(column, &factor)| columns[factor] = Some(column));
     let mut scales: Vec<Scale> = tables.iter().map(|table| table.scale).collect();
-    let (mut ops, mut nanoseconds) = (Vec::new(), 0.0);
-    for Products { step, is_upward, counts, mut terms } in products.drain(..) {
+    let (mut ops, mut nanoseconds, mut bytes) = (Vec::new(), 0.0, size_of_val(&constants[..]));
+    for Products { step, is_upward, counts, mut terms } in products {
         for table in [step.left, step.right] {
             if let Some(column) = columns[table].take() {
                 let states = needed(table, job.reduced.tracked_scopes[column][0])
@@ -169,6 +169,7 @@ fn record(job: &Job, runner: &Runner, mut tables: Vec<Recorded>, most_terms: usi
         for [left, right] in &mut terms {
             (*left, *right) = (places[step.left][*left as usize], places[step.right][*right as usize]);
         }
+        bytes += size_of_val(&terms[..]) + size_of_val(&counts[..]);
         nanoseconds += PER_TERM * terms.len() as f64 + PER_SLOT * counts.len() as f64;
         ops.push(Op::Sums {
             start: placement.starts[step.out],
@@ -192,6 +193,7 @@ fn record(job: &Job, runner: &Runner, mut tables: Vec<Recorded>, most_terms: usi
         total: slots_of(program.root),
         total_factor: job.reduced.constant * Wide::scaled(1.0, scales[program.root].exponent),
         targets: targets.collect(),
+        bytes,
         seconds_per_case: nanoseconds / 1e9,
     })
 }
