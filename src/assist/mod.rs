@@ -9,7 +9,7 @@ mod vocabulary;
 
 use std::ops::Range;
 
-pub use complete::{Completions, complete, complete_in_file};
+pub use complete::{complete, complete_in_file};
 use context::{Context, Expected};
 use itertools::Itertools;
 use names::Names;

@@ -1,6 +1,5 @@
 //! What can be wrong with one case, and how that is put to the user.
 
-use std::borrow::Cow;
 use std::ops::Range;
 
 use super::Complaint;
@@ -8,7 +7,7 @@ use super::columns::{Columns, Evidence};
 use super::fields::{BadQuote, Fields};
 use super::records::Record;
 use super::states::Unreadable;
-use crate::diagnostic::words::{counted, listed, nearest};
+use crate::diagnostic::words::{counted, listed, nearest, shortened};
 use crate::diagnostic::{Diagnostic, FileId, Source, Sources, Span};
 use crate::exact::UNOBSERVED;
 use crate::network::Network;
@@ -146,10 +145,7 @@ impl Critic<'_> {
     fn state(&self, column: &Evidence, cell: &str, why: &Unreadable, span: Span) -> Diagnostic {
         let variable = &self.network()[column.variable];
         let (name, states, cell) = (&variable.name, variable.domain.names(), cell.trim());
-        let shown: Cow<str> = match cell.char_indices().nth(LONGEST_QUOTED_CELL) {
-            Some((end, _)) => format!("{}…", &cell[..end]).into(),
-            None => cell.into(),
-        };
+        let shown = shortened(cell, LONGEST_QUOTED_CELL);
         match why {
             Unreadable::Unknown => {
                 Diagnostic::error("unknown-state", format!("`{shown}` is not a state of `{name}`"))

@@ -36,6 +36,11 @@ pub fn listed(names: impl IntoIterator<Item = impl Display>, conjunction: &str) 
     }
 }
 
+/// `text`, or its first `most` characters and an ellipsis.
+pub fn shortened(text: &str, most: usize) -> String {
+    text.char_indices().nth(most).map_or_else(|| text.into(), |(end, _)| format!("{}…", &text[..end]))
+}
+
 /// The candidate that `typed` is most likely a slip for, if any is close. Letter case costs nothing.
 pub fn nearest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let typed = typed.to_lowercase();

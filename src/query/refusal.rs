@@ -5,7 +5,7 @@ use std::f64::consts::LN_10;
 use super::Inquiry;
 use super::inference::Stop;
 use super::signed::Signed;
-use crate::diagnostic::words::{counted, grouped, listed};
+use crate::diagnostic::words::{counted, grouped, listed, shortened};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::exact::{Cost, MOST_SECONDS, Refusal};
 use crate::network::Network;
@@ -110,8 +110,5 @@ fn duration(seconds: f64) -> String {
 /// Text of the model, short enough for a message: evidence may run to 100,000 findings.
 pub(super) fn clipped(text: &str) -> String {
     const MOST_CHARACTERS: usize = 100;
-    match text.char_indices().nth(MOST_CHARACTERS) {
-        Some((end, _)) => format!("{}…", &text[..end]),
-        None => text.into(),
-    }
+    shortened(text, MOST_CHARACTERS)
 }

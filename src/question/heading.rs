@@ -69,7 +69,8 @@ impl Formula {
             Self::Exp(inner) => format!("exp({})", operand(inner, 0)),
             Self::Ln(inner) => format!("ln({})", operand(inner, 0)),
             Self::Binary(operator, left, right) => {
-let (symbol, left_precedence) = (operator.symbol(), own + u8::from(*operator == Operator::Power));
+                let (symbol, left_precedence) =
+                    (operator.symbol(), own + u8::from(*operator == Operator::Power));
                 format!("{} {symbol} {}", operand(left, left_precedence), operand(right, own + 1))
             }
         }
