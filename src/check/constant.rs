@@ -1,6 +1,7 @@
 //! Constants: numbers, names, and lists and ranges of them.
 
 use std::fmt;
+use std::iter::once;
 use std::sync::Arc;
 
 use itertools::{Either, Itertools};
@@ -128,14 +129,18 @@ impl<'a> Context<'a> {
                 let is_literal =
                     matches!(label.kind, ExprKind::Name) && self.local(label.span, false).is_none();
                 let name = if is_literal { self.name(label.span).into() } else { self.index(label)?.into() };
-                Some(vec![Element::new(Some((name, label.span)), self.value(value)?, value.span)])
+                Some(Either::Left(once(Element::new(
+                    Some((name, label.span)),
+                    self.value(value)?,
+                    value.span,
+                ))))
             }
             ExprKind::Member(..) if self.is_slice(element) => {
                 let member =
                     |name: String| Element::new(None, Value::Name(name.into(), Span::NOWHERE), element.span);
-                Some(self.member_names(element)?.into_iter().map(member).collect())
+                Some(Either::Right(self.member_names(element)?.into_iter().map(member)))
             }
-            _ => Some(vec![Element::new(None, self.value(element)?, element.span)]),
+            _ => Some(Either::Left(once(Element::new(None, self.value(element)?, element.span)))),
         })?;
         // Constants can double a list, or deepen it, with each short line.
         let whole = Element::new(None, Value::List(elements.into()), span);

@@ -38,6 +38,7 @@ impl<'a> Context<'a> {
     }
 
     /// The name that is spelt at `span`.
+    #[inline]
     pub fn name(self, span: Span) -> Cow<'a, str> {
         syntax::name(self.text(span))
     }
@@ -96,9 +97,16 @@ pub(super) fn each<I, T>(
 }
 
 /// As [`each`], where an item may stand for several.
-pub(super) fn each_flat<I, T>(
+pub(super) fn each_flat<I, Several: IntoIterator>(
     items: impl IntoIterator<Item = I>,
-    check: impl FnMut(I) -> Option<Vec<T>>,
-) -> Option<Vec<T>> {
-    each(items, check).map(itertools::concat)
+    check: impl FnMut(I) -> Option<Several>,
+) -> Option<Vec<Several::Item>> {
+    let (mut checked, mut is_sound) = (Vec::new(), true);
+    for result in items.into_iter().map(check) {
+        match result {
+            Some(several) => checked.extend(several),
+            None => is_sound = false,
+        }
+    }
+    is_sound.then_some(checked)
 }

@@ -92,6 +92,10 @@ pub(super) fn spell_out<'a>(
 /// An error for each cycle of arcs. `mention(child, parent)` is where the child names that parent.
 pub(crate) fn cycles(variables: &[Variable], mention: impl Fn(VarId, VarId) -> Span) -> Vec<Diagnostic> {
     let parents = |child: usize| variables[child].parents.iter().map(|parent| parent.index());
+    // Most models declare each variable after its parents.
+    if (0..variables.len()).all(|child| parents(child).all(|parent| parent < child)) {
+        return Vec::new();
+    }
     let report = |cycle: &Vec<usize>| {
         let diagnostic =
             Diagnostic::error("cycle", format!("`{}` depends on itself", variables[cycle[0]].name))

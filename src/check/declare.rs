@@ -1,12 +1,12 @@
 //! The variables' names and states, with loops unrolled and `use`s followed.
 
-use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::context::Context;
+use super::directory::Directory;
 use super::load::{Program, Unit};
 use super::log::{Limit, Log};
 use super::scope::{Scope, Visitor};
@@ -26,7 +26,7 @@ pub(super) enum Pending<'p> {
 pub(super) struct Declarations<'p> {
     pub variables: Vec<Variable>,
     pub pending: Vec<Pending<'p>>,
-    pub by_name: FxHashMap<String, VarId>,
+    pub by_name: Directory,
     /// The variables whose states have an error.
     pub broken: FxHashSet<VarId>,
     /// Which of the program's roots each variable comes from.
@@ -51,7 +51,7 @@ impl<'p> Declarations<'p> {
             declarations.add_unit(program, unit, root, context);
         }
         for (name, (constant, _)) in &context.globals.constants {
-            if let Some(id) = declarations.by_name.get(name) {
+            if let Some(id) = declarations.by_name.find(name) {
                 let [first, again] = itertools::sorted([*constant, declarations.variables[id.index()].span])
                     .collect_array()
                     .expect("two");
@@ -79,6 +79,7 @@ impl<'p> Declarations<'p> {
             }
         };
         let mut followed = FxHashSet::default();
+        let mut descriptions = FxHashMap::default();
         let mut visit = |inner: Context, item: &'p Item| match &item.kind {
             ItemKind::Var(var) => {
                 let name = match var.name.kind {
@@ -87,8 +88,9 @@ impl<'p> Declarations<'p> {
                 };
                 let id =
                     self.add(name, var.name.span, Pending::Written(var, inner.scope.clone()), root, inner)?;
+                let describe = || description(&inner.sources[item.span.file].text, item.span);
                 self.variables[id.index()].description =
-                    description(&inner.sources[item.span.file].text, item.span);
+                    descriptions.entry(item.span).or_insert_with(describe).clone();
                 match var.name.kind {
                     ExprKind::Member(family, _) => inner.record_family(family, true, id),
                     _ => inner.record_variable(var.name.span, var.name.span, id),
@@ -118,12 +120,14 @@ impl<'p> Declarations<'p> {
         root: usize,
         context: Context,
     ) -> Option<VarId> {
-        let id = match self.by_name.entry(name.clone()) {
-            Entry::Vacant(entry) => {
+        let id = match self.by_name.find(&name) {
+            Some(id) => id,
+            None => {
                 context.log.spend(Limit::Variables, 1, span)?;
-                *entry.insert(VarId::new(self.variables.len()))
+                let id = VarId::new(self.variables.len());
+                self.by_name.insert(&name, id);
+                id
             }
-            Entry::Occupied(entry) => *entry.get(),
         };
         let (domain, definition) = (types::boolean(), Definition::Function(Expr::Truth(false)));
         let variable = Variable { name, description: None, domain, parents: Vec::new(), definition, span };

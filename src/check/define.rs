@@ -10,7 +10,7 @@ use super::declare::{Declarations, Pending};
 use super::globals::Globals;
 use super::load::Program;
 use super::log::{Limit, Log};
-use super::reference::Roster;
+use super::reference::{Families, Roster};
 use super::row::{Axis, Origin};
 use super::table::{self, Shape};
 use super::{Model, cycle, names};
@@ -34,22 +34,24 @@ pub(super) fn model<T>(
     let globals = Globals::of(&program, sources, log);
     let context = Context::new(sources, log, &globals);
     let Declarations { mut variables, pending, by_name, broken, .. } = Declarations::of(&program, context);
-    let find = |name: &str| by_name.get(name).copied();
+    let find = |name: &str| by_name.find(name);
+    let (families, mut repeated) = (Families::default(), Repeated::default());
 
-    let roster = Roster::new(&variables, &find).with_broken(&broken);
-    let mut repeated = Repeated::default();
-    let define = |(at, pending)| context.with_roster(&roster).define(VarId::new(at), pending, &mut repeated);
-    let defined: Vec<Defined> = pending.iter().enumerate().map(define).collect();
-    let result = then(context.with_roster(&roster));
-    log.require_reported(defined.iter().any(|(_, definition)| definition.is_none()));
-    for (variable, (parents, definition)) in variables.iter_mut().zip(defined) {
-        variable.parents = parents;
-        if let Some(definition) = definition {
-            variable.definition = definition;
+    let mut has_failed = false;
+    for (at, pending) in pending.iter().enumerate() {
+        let roster = Roster::new(&variables, &find, &families).with_broken(&broken);
+        let (parents, definition) =
+            context.with_roster(&roster).define(VarId::new(at), pending, &mut repeated);
+        variables[at].parents = parents;
+        match definition {
+            Some(definition) => variables[at].definition = definition,
+            None => has_failed = true,
         }
     }
+    let roster = Roster::new(&variables, &find, &families).with_broken(&broken);
+    let result = then(context.with_roster(&roster));
+    log.require_reported(has_failed);
 
-    let roster = Roster::new(&variables, &find).with_broken(&broken);
     // Cycles are rare, so the place of an arc is found again when it is needed.
     let mention = |child: VarId, parent| {
         let log = Log::seeking(parent);
@@ -184,10 +186,12 @@ impl Context<'_> {
 impl<'a> Context<'a> {
     /// The distinct variables after `given`.
     fn parents(self, child: Axis, named: &[ast::Expr]) -> Option<(Vec<VarId>, Vec<Axis<'a>>)> {
-        let with_axes = |expr: &ast::Expr| {
-            Some(self.variables(expr)?.into_iter().map(|id| (id, self.axis(id, expr.span))).collect())
-        };
-        let (parents, axes): (Vec<VarId>, Vec<Axis>) = each_flat(named, with_axes)?.into_iter().unzip();
+        let mut parents = Vec::with_capacity(named.len());
+        let axes = each_flat(named, |expr| {
+            let ids = self.variables(expr)?;
+            parents.extend_from_slice(&ids);
+            Some(ids.into_iter().map(move |id| self.axis(id, expr.span)))
+        })?;
         let repeats = names::repeats(&parents);
         for &(first, again) in &repeats {
             self.report(names::duplicate_parent(

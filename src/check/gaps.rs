@@ -4,6 +4,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::coverage::{Coverage, MOST_WORK, TooComplex, accepted, overlap};
+use super::paint;
 use super::row::{Axis, Origin};
 use super::table::Shape;
 use crate::diagnostic::words::{counted, grouped};
@@ -26,6 +27,9 @@ pub(super) fn check(
     all_rows_known: bool,
     diagnostics: &mut Vec<Diagnostic>,
 ) {
+    if paint::proves_sound(shape, patterns) {
+        return;
+    }
     let mut coverage = Coverage::new(shape.parents.iter().map(|parent| parent.domain.len()));
     let outcome = reachable(shape, patterns, spans, &mut coverage, diagnostics).and_then(|rows| {
         if all_rows_known {

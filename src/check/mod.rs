@@ -14,6 +14,7 @@ mod statement;
 
 // What the passes share.
 mod context;
+mod directory;
 mod index;
 mod log;
 mod scope;
@@ -42,6 +43,7 @@ mod coverage;
 mod cycle;
 mod gaps;
 mod names;
+mod paint;
 mod row;
 mod table;
 
@@ -59,7 +61,7 @@ use context::Context;
 use globals::Globals;
 use load::{Program, Unit};
 use log::Log;
-use reference::Roster;
+use reference::{Families, Roster};
 use statement::Dialect;
 
 /// Where the files that `use` names come from: the disk, or an editor's buffers.
@@ -85,7 +87,8 @@ impl Model {
     /// Runs a check that declares nothing.
     fn within<T>(&self, sources: &Sources, log: &Log, check: impl FnOnce(Context) -> T) -> T {
         let find = |name: &str| self.network.find(name);
-        let roster = Roster::new(self.network.variables(), &find);
+        let families = Families::default();
+        let roster = Roster::new(self.network.variables(), &find, &families);
         check(Context::new(sources, log, &self.globals).with_roster(&roster))
     }
 }

@@ -149,6 +149,13 @@ impl Number {
                 Operator::Power => None,
             }
         }
+        // Indices such as `t - 1` need no common denominator.
+        if operator != Operator::Divide
+            && let (Some(left), Some(right)) = (self.to_integer(), right.to_integer())
+            && let Some(result) = checked(operator, &left, &right).filter(|&result| result != i64::MIN)
+        {
+            return Ok(result.into());
+        }
         if let (Self::Small(left), Self::Small(right)) = (self, right)
             && let Some(result) = checked(operator, left, right).filter(|result| *result.numer() != i64::MIN)
         {

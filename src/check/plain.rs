@@ -46,7 +46,7 @@ impl Context<'_> {
                 }
                 builder.row(&states, Some(&numbers), place);
             } else {
-                builder.pattern_row(reader.pattern(shape, patterns)?, Some(&numbers), place);
+                builder.pattern_row(reader.pattern(shape, patterns, &mut states)?, Some(&numbers), place);
             }
         }
         Some(builder)
@@ -61,26 +61,33 @@ impl<'a> Reader<'a> {
     /// States mostly come in order, so the `likely` one and the next are tried before a search.
     fn state(self, domain: &Domain, name: &PlainName, likely: State) -> Option<State> {
         let (span, text) = (Span { file: self.file, start: name.start, end: name.end }, self.spelling(name));
-        if text == "_" || self.context.local(span, false).is_some() {
+        if text == "_" || !self.context.scope.is_outermost() && self.context.local(span, false).is_some() {
             return None;
         }
-        let text = text.strip_prefix('"').map_or(text, |rest| &rest[..rest.len() - 1]);
-        let is_named = |state: &State| domain.names().get(*state).is_some_and(|name| name == text);
-        let state = [likely, likely + 1].into_iter().find(is_named).or_else(|| domain.find(text))?;
+        let text = if text.as_bytes()[0] == b'"' { &text[1..text.len() - 1] } else { text };
+        let is_named = |state: State| domain.names().get(state).is_some_and(|name| name == text);
+        let state = if is_named(likely) {
+            likely
+        } else if is_named(likely + 1) {
+            likely + 1
+        } else {
+            domain.find(text)?
+        };
         self.context.record_state(span, domain, state);
         Some(state)
     }
 
-    fn pattern(self, shape: &Shape, names: &[PlainName]) -> Option<Pattern> {
-        let mut pattern = Pattern::new();
+    /// `latest` has the state that each parent was last given.
+    fn pattern(self, shape: &Shape, names: &[PlainName], latest: &mut [State]) -> Option<Pattern> {
+        let mut pattern = Pattern::with_capacity(names.len().min(shape.parents.len()));
         let mut count = 0;
         for alternatives in names.chunk_by(|_, next| next.is_alternative) {
             let domain = shape.parents.get(count)?.domain;
             if !matches!(alternatives, [only] if self.spelling(only) == "_") {
-                let (mut states, mut state) = (domain.set_of([]), 0);
+                let mut states = domain.set_of([]);
                 for name in alternatives {
-                    state = self.state(domain, name, state)?;
-                    states.insert(state);
+                    latest[count] = self.state(domain, name, latest[count])?;
+                    states.insert(latest[count]);
                 }
                 pattern.push((count, states));
             }
@@ -134,6 +141,6 @@ impl<'a> Reader<'a> {
                 }
             }
         }
-        Origin::Language.tolerates(numbers.iter().sum()).then_some(())
+        (row.form == PlainForm::Word || Origin::Language.tolerates(values.iter().sum())).then_some(())
     }
 }

@@ -6,7 +6,7 @@ use std::fmt::Write;
 
 use itertools::{Itertools, iproduct};
 use rustc_hash::{FxHashMap, FxHashSet};
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
 use super::constant::Value;
 use super::context::{Context, each, each_flat};
@@ -30,7 +30,13 @@ pub(super) struct Roster<'a> {
     pub variables: &'a [Variable],
     find: &'a dyn Fn(&str) -> Option<VarId>,
     broken: Option<&'a FxHashSet<VarId>>,
-    families: OnceCell<FxHashMap<String, Vec<VarId>>>,
+    families: &'a Families,
+}
+
+/// The members of the families and slices of one list of variables, found when first needed.
+#[derive(Default)]
+pub(super) struct Families {
+    members: OnceCell<FxHashMap<String, Vec<VarId>>>,
     /// By a family's name and which of its indices are `*`.
     slices: RefCell<FxHashMap<(String, Vec<bool>), Slices>>,
 }
@@ -41,8 +47,12 @@ fn split(name: &str) -> Option<(&str, impl Iterator<Item = &str>)> {
 }
 
 impl<'a> Roster<'a> {
-    pub fn new(variables: &'a [Variable], find: &'a dyn Fn(&str) -> Option<VarId>) -> Self {
-        Self { variables, find, broken: None, families: OnceCell::new(), slices: RefCell::default() }
+    pub fn new(
+        variables: &'a [Variable],
+        find: &'a dyn Fn(&str) -> Option<VarId>,
+        families: &'a Families,
+    ) -> Self {
+        Self { variables, find, broken: None, families }
     }
 
     /// Marks the variables whose states have an error.
@@ -64,7 +74,7 @@ impl<'a> Roster<'a> {
 
     /// A family's members: in order of their indices if those are all integers, and else as declared.
     fn family(&self, family: &str) -> &[VarId] {
-        let families = self.families.get_or_init(|| {
+        let families = self.families.members.get_or_init(|| {
             let mut families: FxHashMap<&str, Vec<VarId>> = FxHashMap::default();
             for id in (0..self.variables.len()).map(VarId::new) {
                 if let Some((family, _)) = split(self.name(id)) {
@@ -91,7 +101,7 @@ impl<'a> Roster<'a> {
         if stars == [true] {
             return self.family(family).to_vec();
         }
-        let mut known = self.slices.borrow_mut();
+        let mut known = self.families.slices.borrow_mut();
         let known = known.entry((family.into(), stars)).or_insert_with_key(|(_, stars)| {
             let mut known = Slices::default();
             for &id in self.family(family) {
@@ -157,21 +167,25 @@ impl<'a> Context<'a> {
 
     /// One index of a member: an integer or a name.
     pub fn index(self, expr: &Expr) -> Option<String> {
-        if !matches!(expr.kind, ExprKind::Name | ExprKind::Truth(_)) {
-            return self
-                .text(expr.span)
-                .parse()
-                .ok()
-                .or_else(|| self.whole(expr))
-                .map(|integer| integer.to_string());
+        let mut index = String::new();
+        self.write_index(expr, &mut index).map(|()| index)
+    }
+
+    fn write_index(self, expr: &Expr, out: &mut String) -> Option<()> {
+        let value = match expr.kind {
+            ExprKind::Name | ExprKind::Truth(_) => self.value(expr)?,
+            _ => Value::Number(self.text(expr.span).parse().ok().or_else(|| self.whole(expr))?.into()),
+        };
+        match value {
+            Value::Name(name, _) => out.push_str(&name),
+            Value::Number(number) if let Some(integer) = number.to_integer() => {
+                let _ = write!(out, "{integer}");
+            }
+            // A constant such as a probability cannot be an index, so its name is.
+            _ if self.local(expr.span, false).is_none() => out.push_str(&self.name(expr.span)),
+            _ => return self.misplaced(expr.span, "an index", "an index is an integer or a name"),
         }
-        let value = self.value(expr)?;
-        // A constant such as a probability cannot be an index, so its name is.
-        let literal = || self.local(expr.span, false).is_none().then(|| self.name(expr.span).into_owned());
-        value
-            .as_name()
-            .or_else(literal)
-            .or_else(|| self.misplaced(expr.span, "an index", "an index is an integer or a name"))
+        Some(())
     }
 
     /// The name of the one variable that `expr` stands for, whether or not it is declared.
@@ -193,19 +207,26 @@ impl<'a> Context<'a> {
                 let hint = "name one member, use a `for` loop, or in an event write `any(...)`, `all(...)` or `count(...)`";
                 self.misplaced(expr.span, "a single variable", hint)
             }
-            ExprKind::Member(family, indices) => {
-                let mut name = String::with_capacity(family.range().len() + 8);
-                name += &self.declared_name(*family);
-                for (at, index) in indices.iter().enumerate() {
-                    let _ = write!(name, "{}{}", if at == 0 { "[" } else { ", " }, self.index(index)?);
-                }
-                Some((name + "]").into())
-            }
+            ExprKind::Member(family, indices) => self.member_name(*family, indices).map(Cow::from),
             ExprKind::Compare(..) | ExprKind::In(..) => {
                 self.misplaced(expr.span, "a variable", "name the variable alone, with no state")
             }
             _ => self.misplaced(expr.span, "a variable", "name a variable that `var` declares"),
         }
+    }
+
+    fn member_name(self, family: Span, indices: &[Expr]) -> Option<String> {
+        let mut name = String::with_capacity(family.range().len() + 10 * indices.len());
+        name += &self.declared_name(family);
+        name.push('[');
+        for (at, index) in indices.iter().enumerate() {
+            if at > 0 {
+                name += ", ";
+            }
+            self.write_index(index, &mut name)?;
+        }
+        name.push(']');
+        Some(name)
     }
 
     /// The name at `span` where it is declared or names a family: only a loop can make it stand for another.
@@ -272,10 +293,10 @@ impl<'a> Context<'a> {
     }
 
     /// The variable, or the members of the slice, that `expr` stands for.
-    pub fn variables(self, expr: &Expr) -> Option<Vec<VarId>> {
+    pub fn variables(self, expr: &Expr) -> Option<SmallVec<[VarId; 4]>> {
         let expr = expr.ungrouped();
         if !self.is_slice(expr) {
-            return Some(vec![self.variable(expr)?]);
+            return Some(smallvec![self.variable(expr)?]);
         }
         self.member_names(expr)?
             .iter()

@@ -90,6 +90,7 @@ impl Sources {
     }
 
     /// The text that a span covers.
+    #[inline]
     pub fn text(&self, span: Span) -> &str {
         &self[span.file].text[span.range()]
     }

@@ -211,7 +211,12 @@ impl Iterator for Lexer<'_> {
 }
 
 /// The name that the text of a [`Token::Name`] or a [`Token::Quoted`] stands for: unquoted, and in NFC.
+#[inline]
 pub fn name(text: &str) -> Cow<'_, str> {
+    if text.is_ascii() && !matches!(text.as_bytes(), [b'"', ..]) { text.into() } else { normalised(text) }
+}
+
+fn normalised(text: &str) -> Cow<'_, str> {
     let name = unquoted(text);
     if name.is_ascii() || unicode_normalization::is_nfc(&name) { name } else { name.nfc().collect() }
 }

@@ -8,6 +8,16 @@ use super::ast::{PlainForm, PlainName, PlainRow, PlainRows};
 use crate::diagnostic::{FileId, Span};
 use crate::network::name::RESERVED;
 
+/// For each byte, whether a name may hold it with no quotes.
+const IS_IN_WORD: [bool; 256] = {
+    let (mut table, mut byte) = ([false; 256], 0_u8);
+    while byte.is_ascii() {
+        table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'_';
+        byte += 1;
+    }
+    table
+};
+
 /// The table that opens at byte `brace`, if it is plain.
 pub(super) fn scan(text: &str, file: FileId, brace: usize) -> Option<PlainRows> {
     let mut scanner = Scanner { text, at: brace + 1, names: Vec::new(), values: Vec::new() };
@@ -35,6 +45,10 @@ struct Scanner<'a> {
 impl<'a> Scanner<'a> {
     fn rest(&self) -> &'a [u8] {
         &self.text.as_bytes()[self.at..]
+    }
+
+    fn since(&self, start: usize) -> &'a [u8] {
+        &self.text.as_bytes()[start..self.at]
     }
 
     fn peek(&self) -> u8 {
@@ -91,16 +105,20 @@ impl<'a> Scanner<'a> {
         self.skip_spaces();
         let (distribution, names) = (self.at, self.names.len() - names_before);
         let form = if self.take(b'[') { self.list()? } else { self.lone()? };
-        let [start, distribution, end, names, values] =
-            [start, distribution, self.at, names, self.values.len() - values_before]
-                .map(|number| number as u32);
-        Some(PlainRow { start, distribution, end, names, values, form })
+        Some(PlainRow {
+            start: start as u32,
+            distribution: distribution as u32,
+            end: self.at as u32,
+            names: names as u32,
+            values: (self.values.len() - values_before) as u32,
+            form,
+        })
     }
 
     fn lone(&mut self) -> Option<PlainForm> {
         let start = self.at;
         if let Some(chance) = self.number()
-            && let Some(complement) = remainder([&self.text[start..self.at]])
+            && let Some(complement) = remainder([self.since(start)])
         {
             self.values.extend([chance, complement]);
             return Some(PlainForm::Chance);
@@ -116,7 +134,7 @@ impl<'a> Scanner<'a> {
         let is_named = self.label().is_some();
         self.at = start;
         self.names.truncate(self.names.len() - usize::from(is_named));
-        let mut decimals = smallvec::SmallVec::<[&str; 32]>::new();
+        let mut decimals = smallvec::SmallVec::<[&[u8]; 32]>::new();
         let mut blank = None;
         while self.peek() != b']' || self.values.len() == first_value {
             if is_named {
@@ -125,7 +143,7 @@ impl<'a> Scanner<'a> {
             let start = self.at;
             let value = if blank.is_none() && self.take(b'_') { None } else { Some(self.number()?) };
             match value {
-                Some(_) => decimals.push(&self.text[start..self.at]),
+                Some(_) => decimals.push(self.since(start)),
                 None => blank = Some(self.values.len()),
             }
             self.values.push(value.unwrap_or_default());
@@ -159,8 +177,8 @@ impl<'a> Scanner<'a> {
         } else if self.peek().is_ascii_digit() {
             self.skip(|byte| byte.is_ascii_digit());
         } else {
-            self.skip(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
-            if self.at == start || is_reserved(&self.text[start..self.at]) {
+            self.skip(|byte| IS_IN_WORD[usize::from(byte)]);
+            if self.at == start || is_reserved(self.since(start)) {
                 return None;
             }
         }
@@ -168,7 +186,27 @@ impl<'a> Scanner<'a> {
         Some(())
     }
 
+    #[inline(always)]
     fn number(&mut self) -> Option<f64> {
+        let rest = self.rest();
+        // Nearly every number is a 0, or starts as `0.5` does and so needs no second look.
+        match rest {
+            [b'0', b',' | b']', ..] => {
+                self.at += 1;
+                Some(0.0)
+            }
+            [b'0', b'.', b'0'..=b'9', ..]
+                if let Ok((value, length)) = fast_float2::parse_partial::<f64, _>(rest)
+                    && value.is_normal() =>
+            {
+                self.at += length;
+                Some(value)
+            }
+            _ => self.any_number(),
+        }
+    }
+
+    fn any_number(&mut self) -> Option<f64> {
         let rest = self.rest();
         let (value, length) = fast_float2::parse_partial::<f64, _>(rest).ok()?;
         let number = &rest[..length];
@@ -185,19 +223,21 @@ impl<'a> Scanner<'a> {
     }
 }
 
-/// Whether a word is reserved and is no state. Each that is starts with a small letter.
-fn is_reserved(word: &str) -> bool {
-    word.as_bytes()[0].is_ascii_lowercase() && !matches!(word, "true" | "false") && RESERVED.contains(&word)
+/// Whether a word is reserved and is no state. None that is has a capital or a digit.
+fn is_reserved(word: &[u8]) -> bool {
+    word.iter().all(|&byte| byte >= b'_')
+        && !matches!(word, b"true" | b"false")
+        && RESERVED.iter().any(|reserved| reserved.as_bytes() == word)
 }
 
 /// A decimal as an integer, and the power of ten that divides it.
-fn scaled(decimal: &str) -> Option<(u128, u32)> {
+fn scaled(decimal: &[u8]) -> Option<(u128, u32)> {
     let (mut integer, mut places, mut is_fraction) = (0_u128, 0_i64, false);
-    for (at, byte) in decimal.bytes().enumerate() {
+    for (at, byte) in decimal.iter().copied().enumerate() {
         match byte {
             b'.' => is_fraction = true,
             b'e' | b'E' => {
-                places = places.checked_sub(decimal[at + 1..].parse().ok()?)?;
+                places = places.checked_sub(str::from_utf8(&decimal[at + 1..]).ok()?.parse().ok()?)?;
                 break;
             }
             _ => {
@@ -210,7 +250,7 @@ fn scaled(decimal: &str) -> Option<(u128, u32)> {
 }
 
 /// One minus some decimals, rounded only once, unless that is negative or they have too many places.
-fn remainder<'a>(decimals: impl IntoIterator<Item = &'a str>) -> Option<f64> {
+fn remainder<'a>(decimals: impl IntoIterator<Item = &'a [u8]>) -> Option<f64> {
     let (mut rest, mut places) = (1_u128, 0);
     for decimal in decimals {
         let (taken, its_places) = scaled(decimal)?;
