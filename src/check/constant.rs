@@ -278,6 +278,12 @@ impl<'a> Context<'a> {
                 each(&call.arguments, |one| self.number(one))?.into_iter().max_by(Number::compare)
             }
             ("exp" | "ln" | "min" | "max", ..) => self.wrong_arguments(call, span),
+            ("range", ..) => self.wrong_call(
+                call,
+                span,
+                "a constant",
+                "a range includes both its ends, and is written as in `1..3`",
+            ),
             _ => self.wrong_call(call, span, "a constant", "a constant may use `+ - * / ^`, `exp` and `ln`"),
         }
     }

@@ -31,9 +31,17 @@ impl Context<'_> {
             let mut weights = self.amounts(child, expr, "weight")?;
             // Scaled in two steps, so that the sum cannot overflow.
             if weights.iter().sum::<f64>().is_infinite() {
-                weights.iter_mut().for_each(|weight| *weight /= 2_f64.powi(32));
+                let scale = |weight: f64| (weight / 2_f64.powi(32)).max(weight.min(f64::MIN_POSITIVE));
+                weights.iter_mut().for_each(|weight| *weight = scale(*weight));
             }
             let sum: f64 = weights.iter().sum();
+            if weights.iter().any(|&weight| weight > 0.0 && weight / sum == 0.0) {
+                return self.fail(
+                    Diagnostic::error("number-out-of-range", "these weights are too far apart to hold")
+                        .label(expr.span, "the smallest is below 5e-324 of their sum")
+                        .hint("write `0` if it cannot happen, or else a larger number"),
+                );
+            }
             return Some(weights.into_iter().map(|weight| weight / sum).collect());
         }
         let text = self.text(expr.span);

@@ -114,10 +114,8 @@ pub(crate) fn unknown_state(name: &str, span: Span, variable: Axis) -> Diagnosti
 
 /// A domain's states, as in `` `low` or `high` `` or `an integer from 1 to 6`.
 pub(super) fn choice_of(domain: &Domain) -> String {
-    match domain.integers() {
-        Some(all @ [low, _, .., high]) if all.iter().copied().eq(*low..=*high) => {
-            format!("an integer from {low} to {high}")
-        }
+    match domain.range() {
+        Some((low, high)) if domain.len() > 2 => format!("an integer from {low} to {high}"),
         _ => listed(domain.names().iter().map(|name| spell_state(name)), "or"),
     }
 }

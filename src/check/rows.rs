@@ -7,8 +7,8 @@ use super::context::{Context, each};
 use super::row::{self, Axis, Origin};
 use super::table::{RowPlace, Shape, TableBuilder};
 use super::{coverage, names};
-use crate::diagnostic::words::{counted, listed};
 use crate::diagnostic::Diagnostic;
+use crate::diagnostic::words::{counted, listed};
 use crate::network::{Layout, Pattern, State, Table, VarId};
 use crate::syntax::{
     self,
@@ -127,6 +127,18 @@ impl Context<'_> {
                         .note(order())
                         .hint("give one pattern per parent; `a | b` matches either state"),
                 );
+            }
+            if let [only] = patterns
+                && let Some(inner) =
+                    self.text(only.span).strip_prefix('(').and_then(|rest| rest.strip_suffix(')'))
+                && inner.contains(',')
+            {
+                let diagnostic = diagnostic.label(whole, "read as one pattern");
+                return Some(diagnostic.hint(format!("leave out the parentheses: `{inner}`")).fix(
+                    "Remove the parentheses",
+                    whole,
+                    inner,
+                ));
             }
             // Each pattern goes to the first parent that it suits.
             let (mut unused, mut spare) = (patterns.iter().peekable(), parents.len() - patterns.len());

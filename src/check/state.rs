@@ -14,16 +14,11 @@ use crate::syntax::{
     ast::{Expr, ExprKind},
 };
 
-/// The state of a name. `true` and `false` also name those of another tool, in whatever letter case.
-pub(super) fn find(domain: &Domain, name: &str) -> Option<State> {
-    domain.find(name).or_else(|| domain.truth(name.parse().ok()?))
-}
-
 impl<'a> Context<'a> {
     /// Whether `expr` is one of a domain's states, as it stands or through a loop's variable.
     pub fn is_state(self, domain: &Domain, expr: &Expr) -> bool {
         let expr = expr.ungrouped();
-        let is_one = |name: &str| find(domain, name).is_some();
+        let is_one = |name: &str| domain.find_meant(name).is_some();
         match expr.kind {
             ExprKind::Name => {
                 let through_binding = || {
@@ -100,8 +95,10 @@ impl<'a> Context<'a> {
 
     /// The state whose name is written at `span`.
     pub fn state_named(self, variable: Axis, name: &str, span: Span) -> Option<State> {
-        let state =
-            find(variable.domain, name).or_else(|| self.fail(names::unknown_state(name, span, variable)))?;
+        let state = variable
+            .domain
+            .find_meant(name)
+            .or_else(|| self.fail(names::unknown_state(name, span, variable)))?;
         self.record_state(span, variable.domain, state);
         Some(state)
     }
@@ -171,7 +168,7 @@ impl<'a> Context<'a> {
     pub fn unordered<T>(self, variable: Axis, span: Span) -> Option<T> {
         let name = variable.name;
         let hint = if variable.domain.truth(true).is_some() {
-            format!("to count it as 1 where it is true, write `count({name})`")
+            format!("to count it as 1 where it is true, write `count({})`", self.text(span))
         } else {
             format!("list the states that you mean, as in `{name} in {{...}}`, or `a | b` in a row")
         };

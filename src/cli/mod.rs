@@ -33,7 +33,9 @@ pub fn run() -> ExitCode {
     }
     let mut app = App::new(options);
     let outcome = match (model, command) {
-        (Some(word), None) if let Some(error) = misspelt_command(&word) => Err(app.misuse(error)),
+        (Some(word), None) if let Some(error) = misspelt_command(&word, !surplus.is_empty()) => {
+            Err(app.misuse(error))
+        }
         (Some(_), None) if let [word, ..] = &surplus[..] => Err(app.misuse(
             Diagnostic::error("usage", format!("unexpected `{word}` after the model"))
                 .hint("a query goes after `-q`, in quotes: `bbnc MODEL -q 'P(A | B = b)'`")
@@ -63,12 +65,17 @@ pub fn run() -> ExitCode {
 }
 
 /// `bbnc chekc` reads as a model's name, but is hardly meant as one.
-fn misspelt_command(model: &Path) -> Option<Diagnostic> {
+fn misspelt_command(model: &Path, has_arguments: bool) -> Option<Diagnostic> {
     let word = model.to_str().filter(|word| word.chars().all(char::is_alphabetic))?;
     let error = model.metadata().err()?;
     let definition = Arguments::command();
-    let near = nearest(word, definition.get_subcommands().map(clap::Command::get_name))?;
-    Some(files::cannot_read(model, &error).hint(format!("did you mean the command `bbnc {near}`?")))
+    match nearest(word, definition.get_subcommands().map(clap::Command::get_name)) {
+        Some(near) => Some(files::cannot_read(model, &error).hint(format!("did you mean the command `bbnc {near}`?"))),
+        None => has_arguments.then(|| {
+            Diagnostic::error("usage", format!("there is no command `{word}`"))
+                .hint("`bbnc MODEL` runs a model, `bbnc MODEL -q QUERY` asks it a question, and `bbnc --help` lists the commands")
+        }),
+    }
 }
 
 fn dispatch(app: &mut App, command: Command) -> Outcome {

@@ -99,7 +99,8 @@ impl Exact {
             let total: Wide = weights.iter().copied().sum();
             weights.iter_mut().for_each(|weight| *weight = *weight / total);
         }
-        Ok(Some(Marginals { evidence, posteriors }))
+        // With no claims the weight is 1, whatever rounding made of it.
+        Ok(Some(Marginals { evidence: if claims.is_empty() { Wide::ONE } else { evidence }, posteriors }))
     }
 
     /// What all marginals with no evidence would take.

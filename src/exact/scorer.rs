@@ -121,6 +121,13 @@ impl Scorer {
                 row[width - 1] = marginals.evidence.ln();
             }
         }
+        // Rounding must not make the evidence more than certain, or an empty case less.
+        for (index, row) in answers.chunks_exact_mut(width).enumerate() {
+            let case = &cases[index * self.columns.len()..][..self.columns.len()];
+            if row[width - 1] > 0.0 || case.iter().all(|&state| state == UNOBSERVED) {
+                row[width - 1] = 0.0;
+            }
+        }
         Ok(())
     }
 }

@@ -38,8 +38,7 @@ impl<'m> Variable<'m> {
     pub fn state(self, name: impl Display) -> Result<usize, Error> {
         let (domain, name) =
             (&self.model.network()[self.id].domain, name.to_string().nfc().collect::<String>());
-        let as_truth = || domain.truth(name.parse().ok()?);
-        domain.find(&name).or_else(as_truth).ok_or_else(|| {
+        domain.find_meant(&name).ok_or_else(|| {
             let error =
                 Diagnostic::error("unknown-state", format!("`{}` has no state `{name}`", self.name()));
             Error::from_one(error.note(format!("its states are {}", listed(domain.names(), "and"))))

@@ -48,19 +48,9 @@ impl<'a> Lowering<'a, '_> {
         let mut weights = self.weights(&scope)?;
         // Earlier rows are painted over later ones.
         let mut winners = vec![0; weights.values.len() / size];
+        let sizes: Vec<usize> = scope[..scope.len() - 1].iter().map(|&parent| self.size(parent)).collect();
         for (row, pattern) in patterns.iter().enumerate().rev() {
-            let mut matched = vec![0];
-            for (position, &parent) in scope[..scope.len() - 1].iter().enumerate() {
-                let states = self.size(parent);
-                let test = pattern.iter().find(|(tested, _)| *tested == position);
-                let accepted: Vec<usize> =
-                    test.map_or_else(|| (0..states).collect(), |(_, set)| set.ones().collect());
-                matched = matched
-                    .iter()
-                    .flat_map(|prefix| accepted.iter().map(move |state| prefix * states + state))
-                    .collect();
-            }
-            matched.into_iter().for_each(|combination| winners[combination] = row);
+            paint(&mut winners, &sizes, 0, pattern, row);
         }
         for (combination, row) in winners.into_iter().enumerate() {
             (0..size).for_each(|state| {
@@ -114,5 +104,19 @@ impl<'a> Lowering<'a, '_> {
         }
         self.problem.fixed.push((before, DECIDED));
         Ok(())
+    }
+}
+
+/// Gives `row` each combination that `pattern` matches, of the parents from `position` on.
+fn paint(winners: &mut [usize], sizes: &[usize], position: usize, pattern: &Pattern, row: usize) {
+    if pattern.iter().all(|(tested, _)| *tested < position) {
+        return winners.fill(row);
+    }
+    let stride = winners.len() / sizes[position];
+    let descend =
+        |state: usize| paint(&mut winners[state * stride..][..stride], sizes, position + 1, pattern, row);
+    match pattern.iter().find(|(tested, _)| *tested == position) {
+        Some((_, states)) => states.ones().for_each(descend),
+        None => (0..sizes[position]).for_each(descend),
     }
 }

@@ -57,6 +57,11 @@ impl Domain {
         self.by_name.get_or_init(|| self.names.iter().cloned().zip(0..).collect()).get(name).copied()
     }
 
+    /// As [`find`](Self::find), but `true` and `false` also find those states in another letter case.
+    pub fn find_meant(&self, name: &str) -> Option<State> {
+        self.find(name).or_else(|| self.truth(name.parse().ok()?))
+    }
+
     /// Whether this is `bool` itself: `true`, then `false`.
     pub fn is_bool(&self) -> bool {
         self.names == ["true", "false"]
@@ -79,6 +84,13 @@ impl Domain {
         self.integers
             .get_or_init(|| self.names.iter().map(|name| super::name::integer(name)).collect())
             .as_deref()
+    }
+
+    /// The lowest and highest value, if the states are consecutive integers in rising order.
+    pub fn range(&self) -> Option<(i64, i64)> {
+        let values = self.integers()?;
+        let (low, high) = (*values.first()?, *values.last()?);
+        values.iter().copied().eq(low..=high).then_some((low, high))
     }
 
     /// The set of some of these states.

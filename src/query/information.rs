@@ -14,6 +14,9 @@ use crate::wide::Wide;
 /// Posteriors closer than this, as a share, differ by rounding alone.
 const NOISE: f64 = 1e-12;
 
+/// The same for bits, which come from the differences of posteriors.
+const TIE: f64 = 1e-10;
+
 impl Inquiry<'_> {
     pub(super) fn information(&self, target: VarId, own: &[Finding]) -> Result<Body, Diagnostic> {
         let evidence = self.evidence(own);
@@ -54,6 +57,10 @@ impl Inquiry<'_> {
             .map(|(at, &candidate)| (candidate, bits_of(at, candidate)))
             .collect();
         ranking.sort_by(|a, b| b.1.total_cmp(&a.1));
+        // Variables that differ by rounding alone go in the order of their declarations.
+        for ties in ranking.chunk_by_mut(|a, b| a.1 - b.1 <= TIE * a.1) {
+            ties.sort_by_key(|&(candidate, _)| candidate);
+        }
         Ok(Body::Information { entropy: entropy(&priors), ranking })
     }
 }

@@ -205,7 +205,12 @@ impl Repl<'_> {
         let Some(change) = self.changes.pop_back() else { return self.tell("There is nothing to undo.") };
         self.session.restore(change.before);
         self.file = change.file;
-        self.tell(&format!("Undone: {}", clipped(&change.entry.split_whitespace().join(" "))))?;
+        let (undone, kept) = change.entries.split_last().expect("a change has an entry");
+        let (entries, watch) = (self.entries, self.watch.take());
+        self.declare_all(kept)?;
+        (self.entries, self.watch) = (entries, watch);
+        let lines = undone.lines().skip_while(|line| line.trim_start().starts_with('#'));
+        self.tell(&format!("Undone: {}", clipped(&lines.flat_map(str::split_whitespace).join(" "))))?;
         self.show_watch()
     }
 

@@ -1,6 +1,7 @@
 //! The read-eval-print loop: entries and `:commands` against one session.
 
 mod commands;
+mod declarations;
 mod editing;
 mod input;
 mod piped;
@@ -8,6 +9,7 @@ mod watch;
 
 use std::collections::VecDeque;
 use std::io;
+use std::mem::take;
 use std::path::{Path, PathBuf};
 
 use input::Input;
@@ -22,7 +24,8 @@ const MOST_UNDONE: usize = 100;
 
 /// A change, with what it replaced.
 struct Change {
-    entry: String,
+    /// Several if they were declared together.
+    entries: Vec<String>,
     before: Snapshot,
     file: Option<PathBuf>,
 }
@@ -65,7 +68,11 @@ impl<'a> Repl<'a> {
     pub fn run(mut self) -> io::Result<()> {
         // Comments directly above a `var` are its description, so they wait for it.
         let mut comments = String::new();
+        let mut deferred = Vec::new();
         while !self.has_quit {
+            if deferred.len() < declarations::LONGEST_TYPED && !self.input.has_more_ready() {
+                self.declare_all(&take(&mut deferred))?;
+            }
             self.console.flush()?;
             if matches!(self.input, Input::Terminal { .. }) {
                 self.console.start_afresh();
@@ -73,20 +80,27 @@ impl<'a> Repl<'a> {
             let entry = match self.input.entry(self.session.network()) {
                 Ok(Some(entry)) => entry,
                 Ok(None) => break,
-                Err(error) => return self.refuse(files::cannot_read(Path::new("stdin"), &error)),
+                Err(error) => {
+                    self.declare_all(&deferred)?;
+                    return self.refuse(files::cannot_read(Path::new("stdin"), &error));
+                }
             };
             self.session.monitor().resume();
             if is_command(&entry) {
+                self.declare_all(&take(&mut deferred))?;
                 self.command(entry.trim())?;
             } else if !entry.is_empty() && entry.lines().all(|line| line.trim_start().starts_with('#')) {
                 comments += &format!("{entry}\n");
                 continue;
+            } else if entry.trim_start().starts_with("var ") && self.watch.is_none() {
+                deferred.push(format!("{comments}{entry}"));
             } else if !entry.trim().is_empty() {
+                self.declare_all(&take(&mut deferred))?;
                 self.change(&entry, |repl| repl.evaluate(&format!("{comments}{entry}")))?;
             }
             comments.clear();
         }
-        Ok(())
+        self.declare_all(&deferred)
     }
 
     fn evaluate(&mut self, entry: &str) -> io::Result<()> {
@@ -106,11 +120,15 @@ impl<'a> Repl<'a> {
         if !self.session.has_changed_since(&before) {
             return Ok(());
         }
+        self.remember(Change { entries: vec![entry.into()], before, file });
+        self.show_watch()
+    }
+
+    fn remember(&mut self, change: Change) {
         if self.changes.len() == MOST_UNDONE {
             self.changes.pop_front();
         }
-        self.changes.push_back(Change { entry: entry.into(), before, file });
-        self.show_watch()
+        self.changes.push_back(change);
     }
 
     fn report(&mut self, diagnostics: &[Diagnostic]) {

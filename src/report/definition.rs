@@ -51,13 +51,9 @@ pub(super) fn row_label(network: &Network, variable: VarId, row: usize) -> Strin
 
 /// `bool`, `1..6` or `{low, high}`.
 fn states(domain: &Domain) -> String {
-    match domain.integers() {
+    match domain.range() {
         _ if domain.is_bool() => "bool".into(),
-        Some(values @ [first, _, .., last])
-            if values.windows(2).all(|pair| pair[0].checked_add(1) == Some(pair[1])) =>
-        {
-            format!("{first}..{last}")
-        }
+        Some((first, last)) if domain.len() > 2 => format!("{first}..{last}"),
         _ => clipped(&format!("{{{}}}", domain.names().iter().map(|state| spell_state(state)).join(", ")))
             .into(),
     }

@@ -35,7 +35,8 @@ fn amount(count: impl Into<Wide>) -> String {
 /// A quantity in the largest of `units` that it fills.
 fn in_units(value: f64, units: &[(f64, &str)]) -> String {
     let (size, unit) = units.iter().rfind(|(size, _)| value >= *size).unwrap_or(&units[0]);
-    format!("{} {unit}", significant(value / size, 2))
+    let count = value / size;
+    if count < 1e6 { format!("{} {unit}", significant(count, 2)) } else { format!("{count:.1e} {unit}") }
 }
 
 impl<'a> Info<'a> {
@@ -63,7 +64,14 @@ impl<'a> Info<'a> {
         let time = if seconds < 1e-3 {
             "under 1 ms".into()
         } else {
-            let units = [(1e-3, "ms"), (1.0, "s"), (60.0, "min"), (3600.0, "h"), (86_400.0, "days")];
+            let units = [
+                (1e-3, "ms"),
+                (1.0, "s"),
+                (60.0, "min"),
+                (3600.0, "h"),
+                (86_400.0, "days"),
+                (31_557_600.0, "years"),
+            ];
             format!("about {} on one core", in_units(seconds, &units))
         };
         let memory = in_units(bytes, &[(1.0, "bytes"), (1e3, "kB"), (1e6, "MB"), (1e9, "GB"), (1e12, "TB")]);

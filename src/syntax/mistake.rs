@@ -14,6 +14,8 @@ use crate::diagnostic::{Diagnostic, FileId, Span};
 const STATEMENT_WORDS: [&str; 10] =
     ["var", "type", "let", "use", "for", "query", "observe", "retract", "assert", "explain"];
 
+const OPPOSITE_GATES: [&str; 2] = ["noisy_and", "noisy_min"];
+
 /// A text with more syntax errors than this is no model, and is not read further.
 const MOST_MISTAKES: usize = 1000;
 
@@ -214,7 +216,9 @@ impl Scene<'_> {
                 (span, nearest(self.text_of(span), STATEMENT_WORDS)?)
             }
             [.., (Token::Tilde, _), (Token::Name, span)] if *self.found == Terminal::OpenRows => {
-                (span, nearest(self.text_of(span), ["noisy_or", "noisy_max"])?)
+                // These are near in spelling, but mean the opposite.
+                let name = Some(self.text_of(span)).filter(|name| !OPPOSITE_GATES.contains(name))?;
+                (span, nearest(name, ["noisy_or", "noisy_max"])?)
             }
             [.., (Token::Tilde | Token::Arrow, _), (Token::Name, span)] => {
                 (span, nearest(self.text_of(span), ["weights"])?)
@@ -287,6 +291,29 @@ impl Scene<'_> {
         match (self.first(), found) {
             (None, Some(CloseBrace | CloseParen | CloseBracket)) => {
                 "remove it, or add the bracket that it closes"
+            }
+            (None, Some(Not)) if self.line.contains("=>") => {
+                "a row gives the parents' states: `true => 0.3; false => 0.2`"
+            }
+            (Some(Var), _)
+                if self
+                    .before
+                    .last()
+                    .is_some_and(|&(_, span)| OPPOSITE_GATES.contains(&self.text_of(span))) =>
+            {
+                "the gates are `noisy_or` and `noisy_max`; model the failure instead, as a `noisy_or` of the causes that are absent"
+            }
+            (Some(Var), Some(Tilde)) if self.before.iter().any(|(token, _)| *token == Given) => {
+                "after `given` comes a table in braces; a gate names its causes in its rows, and takes no `given`"
+            }
+            (Some(Var), _) if previous == Some(Tilde) && self.text_of(self.span).starts_with('{') => {
+                "a distribution goes in square brackets, as in `[0.2, 0.8]` or `[a: 0.2, b: 0.8]`"
+            }
+            (Some(Var), _) if self.before.iter().any(|&(_, span)| self.text_of(span) == "if") => {
+                "there is no `if`; write a table, as in `given A { true => low; false => high }`"
+            }
+            (_, Some(In | Less | LessOrEqual | Greater | GreaterOrEqual)) if self.expects("=>") => {
+                "a row lists the states that it matches, as in `low | mid => 0.3` or `4..6 => 0.3`"
             }
             (None, Some(token)) if continues_line(token) => {
                 "to go on from the line before, end that line with it"

@@ -44,6 +44,26 @@ fn a_model_is_built_entry_by_entry_with_no_prompts() {
 }
 
 #[test]
+fn a_long_run_of_declarations_is_as_if_entered_in_turn() {
+    let link = |i: usize| format!("var X{i}: bool given X{} {{ true => 0.9; false => 0.3 }}\n", i - 1);
+    let chain = |links: std::ops::RangeInclusive<usize>| links.map(link).collect::<String>();
+    let entries = format!(
+        "var X0: bool ~ 0.5\n{}var Early: bool = X5000\n{}var X0: bool ~ 0.25\n{}:undo\n:undo\n\
+         P(X1 = true)\nP(X9998 = true)\nP(X9999 = true)\n",
+        chain(1..=4999),
+        chain(5000..=7000),
+        chain(7001..=10_000),
+    );
+    let run = Run::of(&mut command(), entries.as_bytes());
+    assert!(run.stdout.ends_with("P(X1 = true) = 0.45\nP(X9998 = true) = 0.75\n"), "{}", run.stdout);
+    let errors: Vec<&str> = run.stderr.lines().filter(|line| line.contains("unknown-variable")).collect();
+    assert!(
+        matches!(errors[..], [early, undone] if early.contains("X5000") && undone.contains("X9999")),
+        "{errors:?}"
+    );
+}
+
+#[test]
 fn a_line_left_open_loses_no_later_entry() {
     let run = pipe(
         "P(Rain = true\nP(Wet = true)\nvar X: bool\nvar Y: bool ~ 0.5\nP(Y = true)\nvar Z: bool given Y {\n:evidence\nP(",

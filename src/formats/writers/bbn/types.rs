@@ -68,8 +68,7 @@ fn unnamed(domain: &Domain) -> String {
 }
 
 fn range(domain: &Domain) -> Option<String> {
-    let values @ [first, .., last] = domain.integers()? else { return None };
-    values.windows(2).all(|pair| pair[0].checked_add(1) == Some(pair[1])).then(|| format!("{first}..{last}"))
+    domain.range().filter(|_| domain.len() > 1).map(|(first, last)| format!("{first}..{last}"))
 }
 
 /// `{a, b, c}`, on several lines if it is long.
