@@ -53,23 +53,18 @@ def by_bbnc(bbnc: str, path: Path) -> Marginals:
 def by_pgmpy(reader: Any, path: Path) -> Marginals:
     model = reader(str(path)).get_model()
     engine = inference.VariableElimination(model)
-    factors = {
-        name: engine.query([name], show_progress=False) for name in model.nodes()
-    }
-    return {
-        name: dict(zip(f.state_names[name], f.values, strict=True))
-        for name, f in factors.items()
-    }
+    factors = {name: engine.query([name], show_progress=False) for name in model.nodes()}
+    return {name: dict(zip(f.state_names[name], f.values, strict=True)) for name, f in factors.items()}
 
 
 def by_pyagrum(path: Path) -> Marginals:
     model = pyagrum.loadBN(str(path))
-    engine = pyagrum.LazyPropagation(model)
+    engine = pyagrum.LazyPropagation(model)  # type: ignore[no-untyped-call]
     return {
         name: dict(
             zip(
                 model.variable(name).labels(),
-                engine.posterior(name).tolist(),
+                engine.posterior(name).tolist(),  # type: ignore[no-untyped-call]
                 strict=True,
             )
         )
@@ -87,15 +82,9 @@ PEERS: dict[str, Callable[[Path], Marginals]] = {
 
 def difference(ours: Marginals, theirs: Marginals) -> float:
     """The largest difference in a probability; a name that only one side has is infinitely far."""
-    if {name: list(states) for name, states in ours.items()} != {
-        n: list(s) for n, s in theirs.items()
-    }:
+    if {name: list(states) for name, states in ours.items()} != {n: list(s) for n, s in theirs.items()}:
         return float("inf")
-    return max(
-        abs(p - theirs[name][state])
-        for name, states in ours.items()
-        for state, p in states.items()
-    )
+    return max(abs(p - theirs[name][state]) for name, states in ours.items() for state, p in states.items())
 
 
 def all_numbers(marginals: Marginals) -> list[float]:
@@ -118,9 +107,7 @@ def main(bbnc: str, *models: str) -> int:
                 )
                 # Names may have changed, so the copy is held to the original by its numbers alone.
                 ours = by_bbnc(bbnc, copy)
-                drift = max(
-                    abs(a - b) for a, b in zip(original, all_numbers(ours), strict=True)
-                )
+                drift = max(abs(a - b) for a, b in zip(original, all_numbers(ours), strict=True))
                 worst = max(drift, difference(ours, peer(copy)))
                 failures += not worst <= TOLERANCE
                 print(f"{model.name} as .{extension}: off by at most {worst:.1e}")

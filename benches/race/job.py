@@ -94,6 +94,6 @@ def make_job(bbnc: str, source: Path, workload: str, count: int, seed: int, fold
     drawn = subprocess.run(command, check=True, capture_output=True, text=True).stdout
     worlds = np.array([positions(row) for row in csv.DictReader(drawn.splitlines())])
     is_leaf = np.isin(range(len(names)), [v for scope in scopes for v in scope[:-1]], invert=True)
-    shares = {"diagnose": 0.2, "classify": 0.9 * is_leaf}.get(workload, 0.5 * is_leaf)
+    shares = 0.2 if workload == "diagnose" else (0.9 if workload == "classify" else 0.5) * is_leaf
     job.cases = np.where(np.random.default_rng(seed).random(worlds.shape) < shares, worlds, UNSEEN)
     return job

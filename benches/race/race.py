@@ -7,6 +7,7 @@ import argparse
 import csv
 import json
 import pickle
+import re
 import subprocess
 import sys
 from dataclasses import dataclass, replace
@@ -27,6 +28,9 @@ WORKLOADS = ["first", "classify", "diagnose", "mpe"]
 # A rival's time for a batch is extrapolated from at most this many cases.
 RIVAL_CASES = 5000
 
+# The statuses of a process that `timeout` or the kernel has ended.
+STOPPED = (124, 137)
+
 # pyAgrum reads BIF in single precision.
 TOLERANCE = 1e-5
 
@@ -40,17 +44,24 @@ class Finish:
 
 
 def run_once(command: list[str], limit: float, folder: Path) -> float | None:
-    """Leaves the output in `folder`, and gives the peak memory in MB, or `None` if the command failed."""
+    """Leaves the output in `folder`, and gives the peak memory in MB, or `None` if time or memory ran out."""
     watched = ["time", "--format=%M", f"--output={folder / 'peak'}", "timeout", str(limit), *command]
     with (folder / "output").open("w") as output:
-        status = subprocess.run(watched, stdout=output, stderr=subprocess.DEVNULL, check=False).returncode
-    return None if status else int((folder / "peak").read_text()) / 1024
+        run = subprocess.run(watched, stdout=output, stderr=subprocess.PIPE, text=True, check=False)
+    if run.returncode == 0:
+        return int((folder / "peak").read_text()) / 1024
+    # Any other failure must not count as a loss.
+    if run.returncode not in STOPPED and not re.search("memory|bad_alloc", run.stderr, re.IGNORECASE):
+        sys.exit(run.stderr)
+    return None
 
 
 def run_rival(name: str, job: Job, limit: float) -> Finish | None:
     folder = job.bif.parent
     (folder / "job").write_bytes(pickle.dumps(replace(job, cases=job.cases[:RIVAL_CASES])))
-    megabytes = run_once([sys.executable, "-B", str(HERE / "rivals.py"), name, str(folder / "job")], limit, folder)
+    megabytes = run_once(
+        [sys.executable, "-B", str(HERE / "rivals.py"), name, str(folder / "job")], limit, folder
+    )
     if megabytes is None:
         return None
     timing = json.loads((folder / "output").read_text().splitlines()[-1])
@@ -117,7 +128,10 @@ def race(workload: str, network: str, entry: dict[str, str], options: argparse.N
     best = min(right, key=lambda finish: finish.seconds, default=None)
     ratio: float = (best.seconds if best else options.limit) / ours.seconds
     theirs = f"{best.name} | {best.seconds * 1e3:,.1f} | {best.megabytes:,.0f} |" if best else "none | | | >"
-    print(f"| {network} | {ours.seconds * 1e3:,.1f} | {ours.megabytes:.0f} | {theirs} {ratio:,.1f}× |", flush=True)
+    print(
+        f"| {network} | {ours.seconds * 1e3:,.1f} | {ours.megabytes:.0f} | {theirs} {ratio:,.1f}× |",
+        flush=True,
+    )
     return ratio
 
 
@@ -135,7 +149,9 @@ def main() -> None:
     parser.add_argument("--limit", type=float, default=45, help="the seconds that a process may take")
     options = parser.parse_args()
     for workload in options.workloads:
-        print(f"\n| {workload} | bbnc, ms | MB | Fastest rival | ms | MB | Ratio |\n|---|--:|--:|---|--:|--:|--:|")
+        print(
+            f"\n| {workload} | bbnc, ms | MB | Fastest rival | ms | MB | Ratio |\n|---|--:|--:|---|--:|--:|--:|"
+        )
         ratios = [race(workload, name, entries.get(name, {}), options) for name in options.networks]
         print(f"\nGeometric mean {geometric_mean(ratios):,.1f}×, least {min(ratios):,.1f}×.")
 

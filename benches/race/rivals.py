@@ -84,7 +84,7 @@ def circuit(compiler: str, backend: str, job: Job) -> Iterator[Any]:
     targets = set(job.targets)
     asked = [root.circuit.vars[slot] for slot, (v, _) in zip(slots, pairs) if v in targets]
     outputs = [root, *root.circuit.partial_derivatives(root, asked, self_multiply=True)]
-    code = program.ProgramBuffer(support.compile_results(root.circuit, outputs, True, to_code))
+    code = program.ProgramBuffer(support.compile_results(compiled, outputs, True, to_code))
     columns = {slot: column for column, slot in enumerate(slots)}
     inputs = indicators[:, [columns[slot] for slot in code.var_indices]].copy(order="C")
     yield
