@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::context::{Context, each_flat};
+use super::context::{Context, each};
 use super::declare::{Declarations, Pending};
 use super::globals::Globals;
 use super::load::Program;
@@ -187,10 +187,13 @@ impl<'a> Context<'a> {
     /// The distinct variables after `given`.
     fn parents(self, child: Axis, named: &[ast::Expr]) -> Option<(Vec<VarId>, Vec<Axis<'a>>)> {
         let mut parents = Vec::with_capacity(named.len());
-        let axes = each_flat(named, |expr| {
-            let ids = self.variables(expr)?;
-            parents.extend_from_slice(&ids);
-            Some(ids.into_iter().map(move |id| self.axis(id, expr.span)))
+        let mut axes = Vec::with_capacity(named.len());
+        each(named, |expr| {
+            for &id in &self.variables(expr)? {
+                parents.push(id);
+                axes.push(self.axis(id, expr.span));
+            }
+            Some(())
         })?;
         let repeats = names::repeats(&parents);
         for &(first, again) in &repeats {

@@ -295,14 +295,21 @@ impl<'a> Context<'a> {
     /// The variable, or the members of the slice, that `expr` stands for.
     pub fn variables(self, expr: &Expr) -> Option<SmallVec<[VarId; 4]>> {
         let expr = expr.ungrouped();
-        if !self.is_slice(expr) {
-            return Some(smallvec![self.variable(expr)?]);
-        }
-        self.member_names(expr)?
-            .iter()
-            .enumerate()
-            .map(|(at, name)| self.resolve(name, expr, at == 0))
-            .collect()
+        let id = match &expr.kind {
+            ExprKind::Member(..) if self.is_slice(expr) => {
+                let names = self.member_names(expr)?;
+                return names
+                    .iter()
+                    .enumerate()
+                    .map(|(at, name)| self.resolve(name, expr, at == 0))
+                    .collect();
+            }
+            ExprKind::Member(family, indices) => {
+                self.resolve(&self.member_name(*family, indices)?, expr, true)
+            }
+            _ => self.variable(expr),
+        };
+        Some(smallvec![id?])
     }
 
     pub fn variable_list(self, exprs: &[Expr]) -> Option<Vec<VarId>> {

@@ -13,6 +13,7 @@ use super::names;
 use crate::diagnostic::words::counted;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::network::name::is_identifier;
+use crate::syntax;
 use crate::syntax::ast::{Cause, Item, ItemKind, Line, Loop, Row};
 
 /// The names that the loops around a place have bound, innermost first. Cheap to clone.
@@ -142,13 +143,15 @@ impl<'a> Context<'a> {
         if self.scope.is_outermost() {
             return None;
         }
-        let name = self.name(span);
-        let is_meant = |binding: &&Binding| *binding.name == *name && (binding.kind == Kind::Type) == is_type;
+        let text = self.text(span);
+        let name = syntax::name(text);
+        // These names are a few bytes long, for which a loop beats a call to `memcmp`.
+        let is_meant = |binding: &&Binding| {
+            binding.name.bytes().eq(name.bytes()) && (binding.kind == Kind::Type) == is_type
+        };
         let binding = self.scope.bindings().find(is_meant)?;
-        if self.text(span).starts_with('"')
-            && is_identifier(&name)
-            && !self.text(binding.span).starts_with('"')
-        {
+        let is_quoted = |text: &str| text.as_bytes().first() == Some(&b'"');
+        if is_quoted(text) && is_identifier(&name) && !is_quoted(self.text(binding.span)) {
             return None;
         }
         self.log.varies.set(true);
