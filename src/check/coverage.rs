@@ -3,7 +3,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::network::{Pattern, StateSet};
+use crate::network::{Pattern, StateSet, accepted};
 
 /// The steps that checking one table may take. The question is as hard as satisfiability.
 pub(super) const MOST_WORK: usize = 200_000_000;
@@ -25,11 +25,6 @@ pub(super) fn overlap(first: &Pattern, second: &Pattern) -> bool {
     first
         .iter()
         .all(|(parent, states)| accepted(second, *parent).is_none_or(|other| !states.is_disjoint(other)))
-}
-
-/// The states that a pattern accepts of a parent, if it cares.
-pub(super) fn accepted(pattern: &Pattern, parent: usize) -> Option<&StateSet> {
-    pattern.binary_search_by_key(&parent, |(at, _)| *at).ok().map(|found| &pattern[found].1)
 }
 
 impl Coverage {

@@ -3,14 +3,14 @@
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::coverage::{Coverage, MOST_WORK, TooComplex, accepted, overlap};
+use super::coverage::{Coverage, MOST_WORK, TooComplex, overlap};
 use super::paint;
 use super::row::{Axis, Origin};
 use super::table::Shape;
 use crate::diagnostic::words::{counted, grouped};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::network::name::{spell_state, spell_variable};
-use crate::network::{Pattern, StateSet};
+use crate::network::{Pattern, StateSet, accepted};
 
 /// Up to this many missing rows are listed one by one; more are folded with wildcards.
 const MOST_LISTED: usize = 8;

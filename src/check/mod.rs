@@ -54,7 +54,7 @@ use std::sync::Arc;
 pub use index::{Kind, Occurrence};
 
 use crate::diagnostic::{Diagnostic, FileId, Source, Sources};
-use crate::network::Network;
+use crate::network::{Network, VarId};
 use crate::question::{Finding, Statement};
 use crate::syntax;
 use context::Context;
@@ -167,4 +167,10 @@ pub fn entry(sources: &mut Sources, file: FileId, loader: &dyn Loader, base: &Mo
 pub fn evidence(sources: &Sources, file: FileId, base: &Model) -> Result<Vec<Finding>, Vec<Diagnostic>> {
     let (items, log) = (syntax::parse_evidence(sources, file)?, Log::default());
     base.within(sources, &log, |context| context.evidence(&items)).ok_or_else(|| log.take_diagnostics())
+}
+
+/// Checks a comma-separated list of variables and slices.
+pub fn variables(sources: &Sources, file: FileId, base: &Model) -> Result<Vec<VarId>, Vec<Diagnostic>> {
+    let (items, log) = (syntax::parse_evidence(sources, file)?, Log::default());
+    base.within(sources, &log, |context| context.variable_list(&items)).ok_or_else(|| log.take_diagnostics())
 }

@@ -2,9 +2,8 @@
 //!
 //! It reports nothing. What it cannot prove is left to the search in `coverage`, which finds what to blame.
 
-use super::coverage::accepted;
 use super::table::Shape;
-use crate::network::Pattern;
+use crate::network::{Matcher, Pattern};
 
 /// With more combinations than this for each row, searching is quicker.
 const MOST_CELLS_PER_ROW: usize = 256;
@@ -14,22 +13,11 @@ pub(super) fn proves_sound(shape: &Shape, patterns: &[Pattern]) -> bool {
     let mut budget = patterns.len() * MOST_CELLS_PER_ROW;
     let Some(combinations) = shape.combinations().filter(|&count| count <= budget) else { return false };
     let mut is_painted = vec![false; combinations];
-    let (mut cells, mut outer) = (Vec::new(), Vec::new());
+    let mut matcher = Matcher::default();
     for pattern in patterns {
-        cells.clear();
-        cells.push(0);
-        for (at, parent) in shape.parents.iter().enumerate() {
-            let size = parent.domain.len();
-            std::mem::swap(&mut cells, &mut outer);
-            cells.clear();
-            let mut add = |state| cells.extend(outer.iter().map(|cell: &usize| cell * size + state));
-            match accepted(pattern, at) {
-                Some(states) => states.ones().for_each(&mut add),
-                None => (0..size).for_each(&mut add),
-            }
-            let Some(left) = budget.checked_sub(cells.len()) else { return false };
-            budget = left;
-        }
+        let cells = matcher.combinations(pattern, shape.parents.iter().map(|parent| parent.domain.len()));
+        let Some(left) = budget.checked_sub(cells.len()) else { return false };
+        budget = left;
         if cells.iter().all(|&cell| is_painted[cell]) {
             return false;
         }

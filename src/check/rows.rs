@@ -6,10 +6,10 @@ use rustc_hash::FxHashMap;
 use super::context::{Context, each};
 use super::row::{self, Axis, Origin};
 use super::table::{RowPlace, Shape, TableBuilder};
-use super::{coverage, names};
+use super::names;
 use crate::diagnostic::Diagnostic;
 use crate::diagnostic::words::{counted, listed};
-use crate::network::{Layout, Pattern, State, Table, VarId};
+use crate::network::{Layout, Pattern, State, Table, VarId, accepted};
 use crate::syntax::{
     self,
     ast::{self, Block, ExprKind, Row, Rows},
@@ -266,7 +266,7 @@ fn is_ignored(shape: &Shape, table: &Table, at: usize) -> bool {
             }
             Layout::Patterns(patterns) => {
                 table.values.chunks_exact(size).all_equal()
-                    || patterns.iter().all(|pattern| coverage::accepted(pattern, at).is_none())
+                    || patterns.iter().all(|pattern| accepted(pattern, at).is_none())
             }
         }
 }

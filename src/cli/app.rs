@@ -152,8 +152,12 @@ impl App {
         self.session.findings("--given", &lists.join(", ")).map_err(|errors| self.reject(&errors))
     }
 
-    /// The variable that an option names.
-    pub fn variable(&mut self, name: &str) -> Outcome<VarId> {
-        self.session.variable(name).map_err(|error| self.reject(&[error]))
+    /// The variables that the values of an option name.
+    pub fn variables(&mut self, option: &str, names: &[String]) -> Outcome<Vec<VarId>> {
+        let mut variables = Vec::new();
+        for name in names {
+            variables.extend(self.session.variables(option, name).map_err(|errors| self.reject(&errors))?);
+        }
+        Ok(variables)
     }
 }

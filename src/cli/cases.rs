@@ -163,7 +163,7 @@ pub(super) fn score(app: &mut App, arguments: Score) -> Outcome {
     app.refuse_to_overwrite(destination.file(), &[&model, &cases])?;
     app.load_declarations(&model)?;
     let options = ScoreOptions {
-        targets: targets.iter().map(|name| app.variable(name)).collect::<Outcome<_>>()?,
+        targets: app.variables("--target", &targets)?,
         keep,
         columns,
         delimiter,

@@ -7,7 +7,7 @@ use smallvec::smallvec;
 use super::expr::Term;
 use super::{Lowering, Oversize, Purpose};
 use crate::engine::MOVABLE_ZERO;
-use crate::network::{Layout, Pattern, StateSet, Table, VarId};
+use crate::network::{Layout, Matcher, Pattern, StateSet, Table, VarId};
 
 /// A table with up to this many entries is always expanded.
 const SMALL_TABLE: f64 = 4096.0;
@@ -48,9 +48,10 @@ impl<'a> Lowering<'a, '_> {
         let mut weights = self.weights(&scope)?;
         // Earlier rows are painted over later ones.
         let mut winners = vec![0; weights.values.len() / size];
-        let sizes: Vec<usize> = scope[..scope.len() - 1].iter().map(|&parent| self.size(parent)).collect();
+        let mut matcher = Matcher::default();
         for (row, pattern) in patterns.iter().enumerate().rev() {
-            paint(&mut winners, &sizes, 0, pattern, row);
+            let sizes = scope[..scope.len() - 1].iter().map(|&parent| self.size(parent));
+            matcher.combinations(pattern, sizes).iter().for_each(|&combination| winners[combination] = row);
         }
         for (combination, row) in winners.into_iter().enumerate() {
             (0..size).for_each(|state| {
@@ -104,19 +105,5 @@ impl<'a> Lowering<'a, '_> {
         }
         self.problem.fixed.push((before, DECIDED));
         Ok(())
-    }
-}
-
-/// Gives `row` each combination that `pattern` matches, of the parents from `position` on.
-fn paint(winners: &mut [usize], sizes: &[usize], position: usize, pattern: &Pattern, row: usize) {
-    if pattern.iter().all(|(tested, _)| *tested < position) {
-        return winners.fill(row);
-    }
-    let stride = winners.len() / sizes[position];
-    let descend =
-        |state: usize| paint(&mut winners[state * stride..][..stride], sizes, position + 1, pattern, row);
-    match pattern.iter().find(|(tested, _)| *tested == position) {
-        Some((_, states)) => states.ones().for_each(descend),
-        None => (0..sizes[position]).for_each(descend),
     }
 }

@@ -1,6 +1,6 @@
 //! How a variable depends on its parents, kept as it was written and never expanded.
 
-use super::{Expr, Network, State, StateSet, VarId};
+use super::{Expr, Network, Pattern, State, StateSet, VarId};
 use crate::diagnostic::Span;
 
 /// A variable's distribution given its parents.
@@ -33,9 +33,6 @@ pub enum Layout {
     /// One pattern per row; the first that matches wins. Every row can win, and one always does.
     Patterns(Vec<Pattern>),
 }
-
-/// The parents that a row cares about, by ascending position, each with the states that it accepts.
-pub type Pattern = Vec<(usize, StateSet)>;
 
 /// Independent causes of one effect, which takes the strongest state that any of them produces.
 #[derive(Clone, Debug)]

@@ -7,15 +7,17 @@ mod domain;
 mod expr;
 pub mod graph;
 pub mod name;
+mod pattern;
 
 use std::ops::Index;
 use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashMap;
 
-pub use definition::{Cause, Definition, Gate, Layout, Pattern, Strongest, Table};
+pub use definition::{Cause, Definition, Gate, Layout, Strongest, Table};
 pub use domain::{Domain, State, StateSet};
 pub use expr::{Comparison, Expr, Fold};
+pub use pattern::{Matcher, Pattern, accepted};
 
 use crate::diagnostic::Span;
 

@@ -231,6 +231,18 @@ impl Session {
         })
     }
 
+    /// As [`variable`](Self::variable), or else the members of a slice such as `Pump[*]`.
+    pub fn variables(&mut self, option: &str, name: &str) -> Result<Vec<VarId>, Vec<Diagnostic>> {
+        match self.variable(name) {
+            Ok(variable) => Ok(vec![variable]),
+            Err(_) if name.ends_with(']') && (name.contains('*') || name.contains("..")) => {
+                let file = self.add_text(option, name);
+                check::variables(&self.sources, file, &self.state.model)
+            }
+            Err(error) => Err(vec![error]),
+        }
+    }
+
     /// Runs a statement that was checked against the present network. `observe` and `retract` give no reply.
     pub fn run(&mut self, statement: &Statement) -> Option<Reply> {
         // Listing the findings takes time, which a long run of `observe`s must not pay at each step.

@@ -200,6 +200,14 @@ fn a_column_that_only_sounds_like_a_variable_is_copied() {
 }
 
 #[test]
+fn a_slice_of_targets_is_scored_and_an_empty_case_is_certain() {
+    let model = "for i in 1..3 { var Pump[i]: bool ~ 0.1 * i }\nvar Flow: bool ~ noisy_or { Pump[1] => 0.7; Pump[3] => 0.3 }";
+    let cases = format!("id,Flow\n{}", "7,\n".repeat(100));
+    let scored = rows(&score(model, cases, &["-t", "Pump[2..3]", "--digits", "3"]).succeeded().stdout);
+    assert_eq!(scored[100], ["7", "0.2", "0.8", "0.3", "0.7", "0"]);
+}
+
+#[test]
 fn a_bad_header_leaves_the_output_file_alone() {
     let scratch = Scratch::new();
     scratch.write("model.bbn", RAIN);
