@@ -1,7 +1,7 @@
 //! The one layout of `.bbn` text.
 //!
 //! Only the space between tokens changes. The tree says where statements, rows and blocks are;
-//! [`spacing`] prints the tokens of each, and [`columns`] lines them up.
+//! `spacing` prints the tokens of each, and `columns` lines them up.
 
 mod columns;
 mod spacing;
