@@ -60,8 +60,14 @@ impl Stored {
     }
 
     fn check_mpe(&self, options: &[&str]) {
-        let Some(best) = self.known["log_mpe"].as_f64() else { return };
-        let answer = self.ask(&format!("mpe({})", self.evidence), options);
+        let Some(mut best) = self.known["log_mpe"].as_f64() else { return };
+        let query = format!("mpe({})", self.evidence);
+        if self.name == "sachs" {
+            // Its stored figure is below the greatest entry of the full joint, which is small enough to list.
+            let listed = self.ask(&query, &["--method", "enumerate"])["log"].as_f64().unwrap();
+            best = best.max(listed + self.known["log_evidence"].as_f64().unwrap());
+        }
+        let answer = self.ask(&query, options);
         let claimed = answer["log"].as_f64().unwrap() + self.known["log_evidence"].as_f64().unwrap();
         // The chain rule shows that the assignment is as probable as the answer says.
         let world = answer["assignment"]
