@@ -62,13 +62,7 @@ fn node<'a>(scanner: &mut Scanner<'a>, found: &mut Found<'a>) -> Read<()> {
 fn probability<'a>(scanner: &mut Scanner<'a>, found: &mut Found<'a>) -> Read<()> {
     scanner.expect(b'(')?;
     let child = scanner.variable()?;
-    let mut parents = Vec::new();
-    if scanner.eat(b'|') {
-        while scanner.peek() != Some(b')') {
-            parents.push(scanner.variable()?);
-            scanner.eat(b',');
-        }
-    }
+    let parents = scanner.parents()?;
     scanner.expect(b')')?;
     // MSBN declares a node's parents like this while it has no numbers.
     if scanner.eat(b';') {

@@ -103,13 +103,8 @@ fn list<'a>(scanner: &mut Scanner<'a>) -> Read<Vec<Name<'a>>> {
 fn potential<'a>(scanner: &mut Scanner<'a>, is_from_agrum: bool, found: &mut Found<'a>) -> Read<()> {
     scanner.expect(b'(')?;
     let child = scanner.variable()?;
-    let mut parents = Vec::new();
-    if scanner.eat(b'|') {
-        while scanner.peek() != Some(b')') {
-            parents.push(scanner.variable()?);
-            scanner.eat(b',');
-        }
-    } else if let Some(second) = scanner.word() {
+    let mut parents = scanner.parents()?;
+    if let Some(second) = scanner.word() {
         return Err(malformed("a potential must be for one variable, with its parents after a `|`", second));
     }
     scanner.expect(b')')?;

@@ -214,6 +214,18 @@ impl<'a> Scanner<'a> {
         Ok(name)
     }
 
+    /// Reads any `| A, B` up to a `)`. The commas may be left out.
+    pub fn parents(&mut self) -> Read<Vec<Name<'a>>> {
+        let mut parents = Vec::new();
+        if self.eat(b'|') {
+            while self.peek() != Some(b')') {
+                parents.push(self.variable()?);
+                self.eat(b',');
+            }
+        }
+        Ok(parents)
+    }
+
     /// Takes the `;` after a field, which may be left out before a `}`.
     pub fn end_field(&mut self) -> Read<()> {
         if self.peek() == Some(b'}') { Ok(()) } else { self.expect(b';') }
