@@ -46,6 +46,7 @@ pub(super) struct Arguments {
 }
 
 #[derive(Debug, Subcommand)]
+#[command(defer = true)]
 pub(super) enum Command {
     /// Declare, observe and ask, one entry at a time
     #[command(after_help = "Examples:\n  bbnc repl model.bbn\n  echo 'P(Alarm)' | bbnc repl model.bbn")]
