@@ -12,6 +12,7 @@ mod language;
 mod large_models;
 mod library;
 mod lsp;
+mod manual;
 mod networks;
 mod properties;
 mod queries;

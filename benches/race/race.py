@@ -114,8 +114,8 @@ def agree(job: Job, ours: Finish, theirs: Finish) -> bool:
     return all(np.allclose(a, b, rtol=0, atol=TOLERANCE) for a, b in zip(ours.answers, theirs.answers))
 
 
-def race(workload: str, network: str, entry: dict[str, str], options: argparse.Namespace) -> float:
-    """Prints one row, and gives how many times faster bbnc was."""
+def race(workload: str, network: str, entry: dict[str, str], options: argparse.Namespace) -> float | None:
+    """Prints one row, and gives how many times faster bbnc was, if a rival finished."""
     with TemporaryDirectory() as folder:
         source, count = options.data / f"{network}.bif.gz", int(entry.get("cases") or 200)
         job = make_job(options.bbnc, source, workload, count, options.seed, Path(folder))
@@ -126,11 +126,13 @@ def race(workload: str, network: str, entry: dict[str, str], options: argparse.N
     if any(finishes) and not right:
         sys.exit(f"no rival agrees with bbnc on {network}")
     best = min(right, key=lambda finish: finish.seconds, default=None)
-    ratio: float = (best.seconds if best else options.limit) / ours.seconds
-    theirs = f"{best.name} | {best.seconds * 1e3:,.1f} | {best.megabytes:,.0f} |" if best else "none | | | >"
+    row = f"| {network} | {ours.seconds * 1e3:,.1f} | {ours.megabytes:.0f} |"
+    if best is None:
+        print(f"{row} none | | | |", flush=True)
+        return None
+    ratio: float = best.seconds / ours.seconds
     print(
-        f"| {network} | {ours.seconds * 1e3:,.1f} | {ours.megabytes:.0f} | {theirs} {ratio:,.1f}× |",
-        flush=True,
+        f"{row} {best.name} | {best.seconds * 1e3:,.1f} | {best.megabytes:,.0f} | {ratio:,.1f}× |", flush=True
     )
     return ratio
 
@@ -152,8 +154,9 @@ def main() -> None:
         print(
             f"\n| {workload} | bbnc, ms | MB | Fastest rival | ms | MB | Ratio |\n|---|--:|--:|---|--:|--:|--:|"
         )
-        ratios = [race(workload, name, entries.get(name, {}), options) for name in options.networks]
-        print(f"\nGeometric mean {geometric_mean(ratios):,.1f}×, least {min(ratios):,.1f}×.")
+        rows = [race(workload, name, entries.get(name, {}), options) for name in options.networks]
+        if ratios := [ratio for ratio in rows if ratio]:
+            print(f"\nGeometric mean {geometric_mean(ratios):,.1f}×, least {min(ratios):,.1f}×.")
 
 
 if __name__ == "__main__":

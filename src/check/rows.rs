@@ -4,9 +4,9 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::context::{Context, each};
+use super::names;
 use super::row::{self, Axis, Origin};
 use super::table::{RowPlace, Shape, TableBuilder};
-use super::names;
 use crate::diagnostic::Diagnostic;
 use crate::diagnostic::words::{counted, listed};
 use crate::network::{Layout, Pattern, State, Table, VarId, accepted};
