@@ -50,7 +50,7 @@ pub(super) fn run(app: &mut App, arguments: &Arguments) -> Outcome {
     let request = Request {
         title: &model.file_name().unwrap_or_default().to_string_lossy(),
         evidence: &app.given(given)?,
-        around: &app.variables("--around", &around)?,
+        around: &app.variables("--around", around)?,
         steps: *steps,
         has_bars: !no_bars,
     };
