@@ -235,9 +235,11 @@ impl Session {
     pub fn variables(&mut self, option: &str, name: &str) -> Result<Vec<VarId>, Vec<Diagnostic>> {
         match self.variable(name) {
             Ok(variable) => Ok(vec![variable]),
-            Err(_) if name.ends_with(']') && (name.contains('*') || name.contains("..")) => {
+            Err(error) if name.ends_with(']') && (name.contains('*') || name.contains("..")) => {
                 let file = self.add_text(option, name);
-                check::variables(&self.sources, file, &self.state.model)
+                let members = check::variables(&self.sources, file, &self.state.model)?;
+                // An option with no variables would stand for them all.
+                if members.is_empty() { Err(vec![error]) } else { Ok(members) }
             }
             Err(error) => Err(vec![error]),
         }

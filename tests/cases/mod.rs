@@ -205,6 +205,7 @@ fn a_slice_of_targets_is_scored_and_an_empty_case_is_certain() {
     let cases = format!("id,Flow\n{}", "7,\n".repeat(100));
     let scored = rows(&score(model, cases, &["-t", "Pump[2..3]", "--digits", "3"]).succeeded().stdout);
     assert_eq!(scored[100], ["7", "0.2", "0.8", "0.3", "0.7", "0"]);
+    assert!(score(model, "Flow\ntrue\n", &["-t", "Pump[3..2]"]).stderr.contains("[unknown-variable]"));
 }
 
 #[test]
