@@ -20,6 +20,39 @@ fn an_entity_bomb_is_refused() {
 }
 
 #[test]
+fn xml_that_is_not_well_formed_is_refused_at_its_fault() {
+    for (before, after, cause) in [
+        ("<BIF><A>", "</B></BIF>", "expected `</A>`"),
+        ("<BIF><A/", ">", "ends before its elements are closed"),
+        ("<BIF/>", "<BIF/>", "second outermost element"),
+        ("<BIF/> ", "more", "outside the outermost element"),
+        ("<BIF>", "&nbsp;</BIF>", "no known entity"),
+        ("<BIF>", "<A b=\"&\"/></BIF>", "no known entity"),
+        ("<BIF>", "<A b=c/></BIF>", "key=\"value\""),
+        ("<BIF>", "<A b='c' b='d'/></BIF>", "an attribute twice"),
+        ("<BIF><A>", "<5</A></BIF>", "`&lt;`"),
+        ("\u{feff}<BIF>é", "</é>", "expected `</BIF>`"),
+    ] {
+        let error = refusal("xml", &format!("{before}{after}"));
+        assert!(error.message.contains(cause), "{before}{after}: {}", error.message);
+        assert_eq!(error.span().unwrap().start as usize, before.len(), "{before}{after}");
+    }
+}
+
+#[test]
+fn xml_names_have_their_entities_and_cdata_undone() {
+    let network = network(
+        "xml",
+        "<b:BIF xmlns:b='urn:bif'><b:NETWORK><VARIABLE><NAME>R&amp;<!-- and -->D</NAME>
+         <OUTCOME><![CDATA[<5]]></OUTCOME><OUTCOME>&#8805;5</OUTCOME></VARIABLE>
+         <DEFINITION><FOR>R&#x26;D</FOR><TABLE>0.25&#10;0.75</TABLE></DEFINITION></b:NETWORK></b:BIF>",
+    );
+    let id = network.find("R&D").unwrap();
+    assert_eq!(network[id].domain.names(), ["<5", "≥5"]);
+    assert_eq!(network.expand(id), [0.25, 0.75]);
+}
+
+#[test]
 fn counts_are_not_believed() {
     const HUGE: &str = "1000000000000000000";
     for text in [

@@ -4,6 +4,7 @@ mod bif;
 mod blocks;
 mod dne;
 mod dsc;
+mod markup;
 mod net;
 mod scanner;
 mod uai;

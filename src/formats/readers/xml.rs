@@ -3,17 +3,16 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use roxmltree::{Document, Error, Node, ParsingOptions};
+use quick_xml::XmlVersion;
+use quick_xml::events::attributes::Attributes;
 
+use super::markup::{self, Outline};
 use super::scanner::{Dialect, Scanner, malformed};
-use super::{Found, Read, too_many, xdsl, xmlbif};
+use super::{Found, Read, xdsl, xmlbif};
 use crate::diagnostic::{FileId, Span};
 use crate::formats::draft::{Name, Numbers};
 
 static CONTENT: Dialect = Dialect::new(b",", &[("<!--", "-->")]);
-
-/// The whole document is held as a tree, which takes far more memory than its text.
-const MOST_TAGS: usize = 1 << 25;
 
 pub fn read<'a>(text: &'a str, file: FileId, found: &mut Found<'a>) -> Read<()> {
     // No tool declares entities, and a few of them can stand for gigabytes.
@@ -22,21 +21,10 @@ pub fn read<'a>(text: &'a str, file: FileId, found: &mut Found<'a>) -> Read<()> 
             malformed("XML entity declarations are not read", Span::new(file, at..at + "<!ENTITY".len()));
         return Err(error.hint("write each entity's text where it is used").into());
     }
-    if text.len() > MOST_TAGS
-        && let Some(at) = memchr::memchr_iter(b'<', text.as_bytes()).nth(MOST_TAGS)
-    {
-        return Err(too_many(MOST_TAGS, "XML tag", Span::new(file, at..at + 1)));
-    }
-    let mended = mend(text);
-    let options = ParsingOptions { allow_dtd: true, ..ParsingOptions::default() };
-    let document = Document::parse_with_options(&mended, options).map_err(|error| {
-        let (full, place) = (error.to_string(), format!(" at {}", error.pos()));
-        let at = offset_of(&error, text);
-        let span = Span::new(file, at..text.ceil_char_boundary(at + 1));
-        let cause: String = full.replace(&place, "").chars().filter(|c| !c.is_control()).take(200).collect();
-        malformed(format!("this is not well-formed XML: {cause}"), span)
-    })?;
-    let root = Element { node: document.root_element(), source: text, file };
+    let mended = markup::mend(text);
+    let document =
+        Document { outlines: markup::outlines(&mended, file)?, mended: &mended, source: text, file };
+    let root = Element { document: &document, position: 0 };
     if root.is("smile") {
         xdsl::read(root, found)
     } else if root.is("BIF") || root.is("NETWORK") {
@@ -47,45 +35,37 @@ pub fn read<'a>(text: &'a str, file: FileId, found: &mut Found<'a>) -> Read<()> 
     }
 }
 
-/// Blanks what is not XML but tools write: JavaBayes's `<?XML VERSION ?>`, and aGrUM's `<!- comment ->`.
-/// Every byte keeps its place.
-fn mend(text: &str) -> Cow<'_, str> {
-    let mut mended = Cow::Borrowed(text);
-    let opening = text.trim_start().get(.."<?xml ".len()).unwrap_or_default();
-    if opening.eq_ignore_ascii_case("<?xml ") && !text.starts_with("<?xml version") {
-        let end = text.find("?>").map_or(0, |at| at + 2);
-        mended.to_mut().replace_range(..end, &" ".repeat(end));
-    }
-    for start in memchr::memmem::find_iter(text.as_bytes(), b"<!- ") {
-        let comment = text[start + 1..].split(['<', '>', '\n']).next().unwrap_or_default();
-        let end = start + comment.len() + 2;
-        if text.get(start..end).is_some_and(|comment| comment.ends_with("->") && !comment.ends_with("-->")) {
-            mended.to_mut().replace_range(start..end, &" ".repeat(end - start));
-        }
-    }
-    mended
-}
-
-fn offset_of(error: &Error, text: &str) -> usize {
-    if matches!(error, Error::UnexpectedEndOfStream | Error::UnclosedRootNode) {
-        return text.floor_char_boundary(text.trim_end().len().saturating_sub(1));
-    }
-    let position = error.pos();
-    let line: usize = text.split_inclusive('\n').take(position.row as usize - 1).map(str::len).sum();
-    line + text[line..].chars().take(position.col as usize - 1).map(char::len_utf8).sum::<usize>()
+struct Document<'d, 'a> {
+    outlines: Vec<Outline>,
+    /// As long as the source, and the same but for some comments.
+    mended: &'d str,
+    source: &'a str,
+    file: FileId,
 }
 
 /// An element of the document. Tags and attributes match in any letter case and namespace.
 #[derive(Clone, Copy)]
 pub struct Element<'d, 'a> {
-    node: Node<'d, 'd>,
-    source: &'a str,
-    file: FileId,
+    document: &'d Document<'d, 'a>,
+    position: usize,
 }
 
 impl<'d, 'a> Element<'d, 'a> {
+    fn outline(self) -> &'d Outline {
+        &self.document.outlines[self.position]
+    }
+
+    /// The name of its tag with any prefix, and then its attributes.
+    fn opening(self) -> (&'d str, &'d str) {
+        let Outline { start, content, .. } = self.outline();
+        let inside = &self.document.mended[*start as usize + 1..content.start as usize - 1];
+        let inside = inside.strip_suffix('/').unwrap_or(inside);
+        inside.split_at(inside.bytes().position(|byte| byte.is_ascii_whitespace()).unwrap_or(inside.len()))
+    }
+
     pub fn tag(self) -> &'d str {
-        self.node.tag_name().name()
+        let name = self.opening().0;
+        &name[name.bytes().position(|byte| byte == b':').map_or(0, |colon| colon + 1)..]
     }
 
     pub fn is(self, tag: &str) -> bool {
@@ -94,17 +74,18 @@ impl<'d, 'a> Element<'d, 'a> {
 
     /// The place of its opening `<tag`.
     pub fn span(self) -> Span {
-        let start = self.node.range().start;
-        let length = self.source[start..].find([' ', '>', '/', '\t', '\n', '\r']).unwrap_or(1);
-        Span::new(self.file, start..start + length)
+        let start = self.outline().start as usize;
+        Span::new(self.document.file, start..start + 1 + self.opening().0.len())
     }
 
     pub fn children(self) -> impl Iterator<Item = Self> {
-        self.node.children().filter(Node::is_element).map(move |node| Self { node, ..self })
+        let inside =
+            move |position| (position < self.outline().after as usize).then_some(Self { position, ..self });
+        std::iter::successors(inside(self.position + 1), move |child| inside(child.outline().after as usize))
     }
 
     pub fn descendants(self) -> impl Iterator<Item = Self> {
-        self.node.descendants().filter(Node::is_element).map(move |node| Self { node, ..self })
+        (self.position..self.outline().after as usize).map(move |position| Self { position, ..self })
     }
 
     /// Its children with this tag.
@@ -130,11 +111,14 @@ impl<'d, 'a> Element<'d, 'a> {
     }
 
     pub fn attribute(self, key: &str) -> Option<Name<'a>> {
-        let attribute =
-            self.node.attributes().find(|attribute| attribute.name().eq_ignore_ascii_case(key))?;
-        let whole = attribute.range();
-        let start = whole.start + self.source[whole.clone()].find(['"', '\''])? + 1;
-        Some(self.name(attribute.value(), start..whole.end - 1))
+        let mut attributes = Attributes::new(self.opening().1, 0);
+        let attribute = attributes
+            .with_checks(false)
+            .flatten()
+            .find(|attribute| attribute.key.local_name().into_inner().eq_ignore_ascii_case(key))?;
+        let start = attribute.value.as_ptr().addr() - self.document.mended.as_ptr().addr();
+        let value = attribute.normalized_value(XmlVersion::Implicit1_0).ok()?;
+        Some(self.name(&value, start..start + attribute.value.len()))
     }
 
     /// Its text, without the blanks around it.
@@ -147,7 +131,7 @@ impl<'d, 'a> Element<'d, 'a> {
         let whole = self.text();
         match whole.text {
             Cow::Borrowed(text) => {
-                let place = |word: &str| word.as_ptr().addr() - self.source.as_ptr().addr();
+                let place = |word: &str| word.as_ptr().addr() - self.document.source.as_ptr().addr();
                 text.split_whitespace()
                     .map(|word| self.name(word, place(word)..place(word) + word.len()))
                     .collect()
@@ -163,14 +147,14 @@ impl<'d, 'a> Element<'d, 'a> {
     pub fn numbers(self) -> Read<Numbers> {
         let scan = |text: &str, start: usize| {
             let (mut scanner, mut numbers) =
-                (Scanner::new(text, self.file, &CONTENT), Numbers::new(self.span()));
+                (Scanner::new(text, self.document.file, &CONTENT), Numbers::new(self.span()));
             scanner.at = start;
             scanner.numbers(&mut numbers, usize::MAX);
             if scanner.peek().is_none() { Ok(numbers) } else { Err(scanner.unexpected("a number")) }
         };
         // The source shows where each number is, but only the decoded text has CDATA and `&#10;` undone.
         let content = self.content();
-        scan(&self.source[..content.end], content.start).or_else(|error| {
+        scan(&self.document.source[..content.end], content.start).or_else(|error| {
             let has_only_text = self.children().next().is_none();
             let mut numbers = scan(&self.decoded(), 0).ok().filter(|_| has_only_text).ok_or(error)?;
             numbers.places.fill(content.start as u32..content.end as u32);
@@ -179,23 +163,20 @@ impl<'d, 'a> Element<'d, 'a> {
     }
 
     fn decoded(self) -> Cow<'d, str> {
-        let mut parts = self.node.children().filter(Node::is_text).filter_map(|child| child.text());
-        let first = Cow::Borrowed(parts.next().unwrap_or_default());
-        parts.fold(first, |text, part| text + part)
+        markup::decoded(&self.document.mended[self.content()])
     }
 
     /// The bytes between its tags.
     fn content(self) -> Range<usize> {
-        let whole = self.node.range();
-        let Some(first) = self.node.first_child() else { return whole.start..whole.start };
-        first.range().start..self.source[..whole.end].rfind('<').unwrap_or(whole.end)
+        let content = &self.outline().content;
+        content.start as usize..content.end as usize
     }
 
     /// `decoded` as a name, borrowed from the source if the `bytes` spell it as it is.
     fn name(self, decoded: &str, bytes: Range<usize>) -> Name<'a> {
-        let padded = &self.source[bytes.clone()];
+        let padded = &self.document.source[bytes.clone()];
         let (raw, start) = (padded.trim(), bytes.end - padded.trim_start().len());
         let text = if raw == decoded.trim() { raw.into() } else { decoded.trim().to_owned().into() };
-        Name { text, span: Span::new(self.file, start..start + raw.len()) }
+        Name { text, span: Span::new(self.document.file, start..start + raw.len()) }
     }
 }
