@@ -20,6 +20,9 @@ const USEFUL_RUN: usize = 16;
 /// ... and no more of them than span this many.
 const LONGEST_RUN: usize = 64;
 
+/// A table of this many entries is likely to be made by several threads.
+const SHARED_OUT: usize = 1 << 14;
+
 #[derive(Clone, Debug)]
 pub(super) struct Table {
     pub scope: Scope,
@@ -275,8 +278,18 @@ impl<'a> Upward<'a> {
         if run < USEFUL_RUN {
             fastest.clear();
         }
+        let is_shared_out = entries(scope, &self.program.sizes) >= SHARED_OUT;
         scope.retain(|variable| !fastest.contains(variable));
         scope.sort_unstable_by_key(|&variable| self.ranks[variable]);
+        if is_shared_out {
+            // Threads divide a table along its slowest axis. While that lasts, each reads what it wrote itself.
+            let divides = |variable: &Var| self.program.sizes[*variable] > 1;
+            let before = self.program.tables[large].scope.iter().copied().find(divides);
+            let kept = scope.iter().position(|&variable| Some(variable) == before);
+            if let Some(slowest) = kept.or_else(|| scope.iter().rposition(divides)) {
+                scope[..=slowest].rotate_right(1);
+            }
+        }
         scope.extend(fastest.into_iter().rev());
     }
 }

@@ -20,7 +20,9 @@ use crate::monitor::Interrupted;
 use crate::wide::Wide;
 
 /// A tape and two threads' slots must fit in the outer cache, or a plan per case is the quicker.
-const MOST_BYTES: f64 = 24e6;
+const CACHED_BYTES: f64 = 24e6;
+/// Beyond the cache, reading this many bytes is still far quicker than planning one more step for each case.
+const BYTES_PER_STEP: f64 = 512.0;
 
 // Nanoseconds, as in the plans' cost model.
 const RECORDING_PER_PRODUCT: f64 = 2.0;
@@ -62,9 +64,10 @@ impl Engine {
             Err(Stop::TooCostly(_)) => return Ok(None),
             Err(Stop::Interrupted) => return Err(Interrupted),
         };
+        let most_bytes = CACHED_BYTES + BYTES_PER_STEP * plan.program.steps.len() as f64;
         let recording_seconds = plan.estimate.operations * RECORDING_PER_PRODUCT / 1e9;
         if !plan.sliced.is_empty()
-            || plan.estimate.bytes > MOST_BYTES
+            || plan.estimate.bytes > most_bytes
             || recording_seconds > rival_seconds / 8.0
         {
             return Ok(None);
@@ -75,11 +78,11 @@ impl Engine {
         self.budget.monitor.check()?;
 
         let most_terms =
-            (rival_seconds * 1e9 / cases / PER_TERM).min(MOST_BYTES / size_of::<[u32; 2]>() as f64);
+            (rival_seconds * 1e9 / cases / PER_TERM).min(most_bytes / size_of::<[u32; 2]>() as f64);
         let tape = tables.and_then(|tables| record(job, &runner, tables, most_terms as usize));
         Ok(tape.filter(|tape| {
             let slot_bytes = (tape.slots * size_of::<Slot>()) as f64;
-            tape.bytes as f64 + 2.0 * slot_bytes <= MOST_BYTES
+            tape.bytes as f64 + 2.0 * slot_bytes <= most_bytes
                 && self.budget.allows(tape.bytes as f64 + slot_bytes * rayon::current_num_threads() as f64)
                 && tape.seconds_per_case * cases < rival_seconds
         }))
