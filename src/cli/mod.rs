@@ -26,7 +26,8 @@ const BAD_USAGE: u8 = 2;
 
 /// Runs the program.
 pub fn run() -> ExitCode {
-    let Arguments { model, surplus, queries, command, options } = Arguments::parse();
+    let Arguments { model, surplus, queries, command, mut options } = Arguments::parse();
+    options.threads = options.threads.or_else(affordable_threads);
     if let Some(threads) = options.threads {
         // Without a pool of that size, rayon makes its own when it is first needed.
         let _ = rayon::ThreadPoolBuilder::new().num_threads(threads).build_global();
@@ -62,6 +63,20 @@ pub fn run() -> ExitCode {
     // The system frees a large network at once; dropping it piece by piece takes a while.
     std::mem::forget(app);
     ExitCode::from(status)
+}
+
+/// How many threads a limit on the address space leaves room for, if there is one. The allocator
+/// reserves 64 MB or more for each, so one per core could leave nothing for the model.
+fn affordable_threads() -> Option<usize> {
+    #[cfg(unix)]
+    if let Ok(limit) = rlimit::Resource::AS.get_soft()
+        && limit != rlimit::INFINITY
+    {
+        const BYTES_PER_THREAD: u64 = 512 << 20;
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        return Some((limit / BYTES_PER_THREAD).clamp(1, cores as u64) as usize);
+    }
+    None
 }
 
 /// `bbnc chekc` reads as a model's name, but is hardly meant as one.
