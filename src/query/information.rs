@@ -5,6 +5,7 @@ use std::f64::consts::LN_2;
 
 use fixedbitset::FixedBitSet;
 
+use super::ranking::{Ranked, rank};
 use super::{Body, Inquiry, claims};
 use crate::diagnostic::Diagnostic;
 use crate::network::VarId;
@@ -14,8 +15,18 @@ use crate::wide::Wide;
 /// Posteriors closer than this, as a share, differ by rounding alone.
 const NOISE: f64 = 1e-12;
 
-/// The same for bits, which come from the differences of posteriors.
-const TIE: f64 = 1e-10;
+/// A variable and its bits, which come from the differences of posteriors.
+impl Ranked for (VarId, f64) {
+    const TIE: f64 = 1e-10;
+
+    fn size(&self) -> f64 {
+        self.1
+    }
+
+    fn resize(&mut self, size: f64) {
+        self.1 = size;
+    }
+}
 
 impl Inquiry<'_> {
     pub(super) fn information(&self, target: VarId, own: &[Finding]) -> Result<Body, Diagnostic> {
@@ -56,11 +67,7 @@ impl Inquiry<'_> {
             .enumerate()
             .map(|(at, &candidate)| (candidate, bits_of(at, candidate)))
             .collect();
-        ranking.sort_by(|a, b| b.1.total_cmp(&a.1));
-        // Variables that differ by rounding alone go in the order of their declarations.
-        for ties in ranking.chunk_by_mut(|a, b| a.1 - b.1 <= TIE * a.1) {
-            ties.sort_by_key(|&(candidate, _)| candidate);
-        }
+        rank(&mut ranking);
         Ok(Body::Information { entropy: entropy(&priors), ranking })
     }
 }

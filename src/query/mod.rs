@@ -12,6 +12,7 @@ mod information;
 mod marginals;
 mod most_probable;
 mod probability;
+mod ranking;
 mod refusal;
 mod sampling;
 mod sensitivity;

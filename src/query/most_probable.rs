@@ -15,7 +15,8 @@ impl Inquiry<'_> {
         let evidence = self.evidence(own);
         let claims = claims(&evidence);
         let (states, weight) = self
-            .exactly(|method| method.maximise(&targets, &claims))?
+            .try_exactly(|method| method.maximise(&targets, &claims))
+            .map_err(|stop| self.stopped_maximum(&stop, &targets))?
             .ok_or_else(|| self.impossible(&evidence))?;
         let total = self.exactly(|method| method.weight(&claims))?;
         Ok(Body::Assignment {

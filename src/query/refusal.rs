@@ -2,14 +2,16 @@
 
 use std::f64::consts::LN_10;
 
+use rustc_hash::FxHashSet;
+
 use super::Inquiry;
 use super::inference::Stop;
 use super::signed::Signed;
 use crate::diagnostic::words::{counted, grouped, listed, shortened};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::exact::{Cost, MOST_SECONDS, Refusal};
-use crate::network::Network;
 use crate::network::name::spell_variable;
+use crate::network::{Definition, Network, VarId};
 use crate::question::Probability;
 use crate::wide::Wide;
 
@@ -33,6 +35,32 @@ impl Inquiry<'_> {
         }
     }
 
+    /// As [`stopped`](Self::stopped), for the most probable state of `targets`, which sampling cannot find.
+    pub(super) fn stopped_maximum(&self, stop: &Stop, targets: &[VarId]) -> Diagnostic {
+        let Stop::Refused(Refusal::TooCostly(cost)) = stop else { return self.stopped(stop) };
+        let mut diagnostic = too_costly(self.network, cost, self.span);
+        let blamed: FxHashSet<&VarId> = cost.blame.iter().collect();
+        let gates = self
+            .network
+            .variables()
+            .iter()
+            .filter(|variable| matches!(variable.definition, Definition::Gate(_)));
+        let causes =
+            gates.map(|gate| (gate.parents.iter().filter(|cause| blamed.contains(cause)).count(), gate));
+        if let Some((count, gate)) = causes.max_by_key(|(count, _)| *count)
+            && 2 * count > blamed.len()
+        {
+            diagnostic = diagnostic.note(format!(
+                "the best state of the causes of the gate `{}` is found by weighing all their combinations",
+                spell_variable(&gate.name)
+            ));
+        }
+        diagnostic.hint(format!(
+            "this asks for the joint state of {}; `map(...)` of fewer, or `marginals(...)`, may cost far less",
+            counted(targets.len(), "variable")
+        ))
+    }
+
     pub(super) fn table_too_large(&self, asked: &Probability, limit: f64) -> Diagnostic {
         let tabulated = [&asked.given[..], &asked.variables].concat();
         let (variables, size) = (counted(tabulated.len(), "variable"), self.network.combinations(&tabulated));
@@ -54,7 +82,8 @@ pub(super) fn of_engine(network: &Network, refusal: &Refusal, span: Span) -> Dia
         Refusal::Interrupted => {
             Diagnostic::error("interrupted", "stopped before the answer was ready").label(span, "")
         }
-        Refusal::TooCostly(cost) => too_costly(network, cost, span),
+        Refusal::TooCostly(cost) => too_costly(network, cost, span)
+            .hint("`--method sample` estimates `P(...)` and `marginals(...)`, with standard errors"),
     }
 }
 
@@ -85,7 +114,7 @@ fn too_costly(network: &Network, cost: &Cost, span: Span) -> Diagnostic {
             listed(names, "or")
         ));
     }
-    diagnostic.hint("`--method sample` estimates `P(...)` and `marginals(...)`, with standard errors")
+    diagnostic
 }
 
 /// A count: in full while that is easy to read.

@@ -1,6 +1,7 @@
 //! `sensitivity`: a probability's derivative in every number of the model, from two gradients.
 
 use super::probability::complement;
+use super::ranking::{Ranked, rank};
 use super::signed::Signed;
 use super::{Body, Chance, Influence, Inquiry, claims};
 use crate::diagnostic::Diagnostic;
@@ -11,6 +12,18 @@ use crate::wide::Wide;
 
 /// A derivative below this share of the terms that cancel in it is rounding, not an effect.
 const NOISE: f64 = 1e-13;
+
+impl Ranked for Influence {
+    const TIE: f64 = 1e-12;
+
+    fn size(&self) -> f64 {
+        self.derivative.abs()
+    }
+
+    fn resize(&mut self, size: f64) {
+        self.derivative = size.copysign(self.derivative);
+    }
+}
 
 impl Inquiry<'_> {
     pub(super) fn sensitivity(&self, asked: &Probability) -> Result<Body, Diagnostic> {
@@ -41,7 +54,7 @@ impl Inquiry<'_> {
         for variable in self.network.ids() {
             self.add_influences(variable, [&holds, &other], total, &mut ranking);
         }
-        ranking.sort_by(|a, b| b.derivative.abs().total_cmp(&a.derivative.abs()));
+        rank(&mut ranking);
         Ok(Body::Sensitivity { p: Chance::share(holds.weight, total).p, ranking })
     }
 

@@ -132,3 +132,25 @@ fn a_long_chain_overflows_no_stack() {
         assert_eq!(answers[2]["blocked_at"][0]["variable"], "X[15000]");
     }
 }
+
+#[test]
+fn a_table_of_many_pages_has_every_row_in_order_and_in_line() {
+    let model =
+        "var N: 1..5000 ~ uniform; var Side: {heads, t} ~ [0.75, 0.25]; query P(N, Side); query P(Side | N)";
+    let mut expected = String::from("P(N, Side)\n  N     Side\n");
+    expected.extend((1..=5000).map(|n| format!("  {n:<4}  heads  0.00015\n  {n:<4}  t      5e-5\n")));
+    expected += "\nP(Side | N)\n  N     │  heads  t\n";
+    expected.extend((1..=5000).map(|n| format!("  {n:<4}  │  0.75   0.25\n")));
+    assert!(run(model, &[]).succeeded().stdout == expected);
+}
+
+#[test]
+fn numbers_of_equal_influence_are_ranked_as_declared() {
+    let model = "for i in 1..30 { var Part[i]: bool ~ 0.137 }
+        var Down: bool = count(Part[*]) > 3
+        query sensitivity(Down = true)";
+    let answers = run(model, &["--format", "json"]).json();
+    let ranked =
+        answers[0]["ranking"].as_array().unwrap().iter().map(|entry| entry["variable"].as_str().unwrap());
+    assert!(ranked.eq((1..=30).map(|at| format!("Part[{at}]"))), "{}", answers[0]);
+}

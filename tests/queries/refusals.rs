@@ -57,3 +57,16 @@ fn every_method_can_be_interrupted() {
         assert!(loaded.ask(&solver, "P(B)").is_ok());
     }
 }
+
+#[test]
+fn a_maximum_over_a_wide_gate_names_the_gate() {
+    let model = "for i in 1..200 { var Cause[i]: bool ~ 0.01 }
+        var Effect: bool ~ noisy_or { Cause[*] => 0.5 }
+        query mpe(Effect = true)";
+    let report = run(model, &[]).stderr;
+    assert!(
+        report.contains("the causes of the gate `Effect`") && report.contains("`map(...)` of fewer"),
+        "{report}"
+    );
+    assert!(!report.contains("--method sample"), "{report}");
+}
