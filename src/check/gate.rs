@@ -76,6 +76,12 @@ impl Context<'_> {
         if self.text(event.span) == "leak" {
             return Some(vec![None]);
         }
+        if matches!(event.kind, ast::ExprKind::Rest) {
+            let diagnostic = Diagnostic::error("wrong-kind", "`_` is not a cause")
+                .label(event.span, "a gate's lines all apply together, so none is for the rest")
+                .hint("the chance of the effect with no cause is `leak => ...`");
+            return self.fail(diagnostic.fix("Write `leak`", event.span, "leak"));
+        }
         each(self.events(event)?, |checked| {
             let (variable, states) = self.condition(checked, event.span)?;
             if states.is_clear() {

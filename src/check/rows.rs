@@ -95,6 +95,16 @@ impl Context<'_> {
         {
             return Some(Pattern::new());
         }
+        if let [only] = patterns
+            && let word @ ("else" | "default" | "otherwise") = self.text(only.span)
+            && !parents.first().is_some_and(|parent| self.is_state(parent.domain, &only.alternatives[0]))
+            && self.bound(only.span).is_none()
+        {
+            let diagnostic = Diagnostic::error("unknown-state", format!("`{word}` is no state of a parent"))
+                .label(only.span, "not a word of the language")
+                .hint("the row for every other case is `_ => ...`");
+            return self.fail(diagnostic.fix("Write `_`", only.span, "_"));
+        }
         if let Some(diagnostic) = self.misarranged(parents, patterns) {
             return self.fail(diagnostic);
         }
