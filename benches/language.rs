@@ -67,7 +67,7 @@ fn check_computed_tables(bencher: Bencher) {
 }
 
 #[divan::bench(max_time = 1)]
-fn parse_to_a_full_tree(bencher: Bencher) {
+fn parse_plain_tables(bencher: Bencher) {
     time(bencher, plain_tables(1_000), |sources, file| syntax::parse(sources, file));
 }
 

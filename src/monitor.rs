@@ -8,18 +8,29 @@ use std::sync::atomic::{AtomicBool, Ordering};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Interrupted;
 
+/// How far long work has got.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Progress {
+    /// This share of it is done.
+    Share(f64),
+    /// So many cases are done, and nobody knows how many are to come.
+    Cases(usize),
+    /// It is over.
+    Finished,
+}
+
 /// A handle shared by some work and whoever waits for it. Clones share one stop switch.
 #[derive(Clone, Default)]
 pub struct Monitor {
     interrupted: Arc<AtomicBool>,
-    on_progress: Option<Arc<dyn Fn(f64) + Send + Sync>>,
+    on_progress: Option<Arc<dyn Fn(Progress) + Send + Sync>>,
 }
 
 impl Monitor {
-    /// Has long work call `listener`, from any thread, with the share that is done; the last call is with 1.
+    /// Has long work call `listener`, from any thread, until it is [`Progress::Finished`].
     /// Work that is over in a moment never calls it.
     #[must_use]
-    pub fn with_progress(self, listener: impl Fn(f64) + Send + Sync + 'static) -> Self {
+    pub fn with_progress(self, listener: impl Fn(Progress) + Send + Sync + 'static) -> Self {
         Self { on_progress: Some(Arc::new(listener)), ..self }
     }
 
@@ -44,10 +55,10 @@ impl Monitor {
         if self.interrupted.load(Ordering::Relaxed) { Err(Interrupted) } else { Ok(()) }
     }
 
-    /// Tells the listener what share of the work is done.
-    pub fn report(&self, share: f64) {
+    /// Tells the listener how far the work has got.
+    pub fn report(&self, progress: Progress) {
         if let Some(listener) = &self.on_progress {
-            listener(share);
+            listener(progress);
         }
     }
 }

@@ -65,7 +65,7 @@ pub fn model(extension: &str, bytes: &[u8]) {
         let Some(reply) = session.run(statement) else { continue };
         render(reply.error().cloned().as_slice(), session.sources());
         if let Reply::Answered(answer) = reply {
-            report::text(&answer, &network, Style::default());
+            report::text(&answer, &network, Style::default()).for_each(drop);
             report::json(&answer, &network, Style::default(), &mut io::sink()).unwrap();
         }
     }

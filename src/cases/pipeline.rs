@@ -9,7 +9,7 @@ use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use crate::monitor::Monitor;
+use crate::monitor::{Monitor, Progress};
 
 /// How far the other threads may run ahead of a slow job. It bounds the memory.
 const JOBS_PER_THREAD: usize = 4;
@@ -34,9 +34,10 @@ impl<'a> Pace<'a> {
     }
 
     /// `total` may be an estimate, so this never says that the work is done.
-    pub fn reached(&self, done: usize, total: usize) {
+    pub fn reached(&self, done: usize, total: Option<usize>) {
         if self.started.elapsed() > PATIENCE {
-            self.monitor.report((done as f64 / total as f64).min(0.99));
+            let share = |total| Progress::Share((done as f64 / total as f64).min(0.99));
+            self.monitor.report(total.map_or(Progress::Cases(done), share));
         }
     }
 }
@@ -44,7 +45,7 @@ impl<'a> Pace<'a> {
 impl Drop for Pace<'_> {
     fn drop(&mut self) {
         if self.started.elapsed() > PATIENCE {
-            self.monitor.report(1.0);
+            self.monitor.report(Progress::Finished);
         }
     }
 }

@@ -116,7 +116,7 @@ pub fn sample(
     let (mut written, pace) = (0, Pace::new(&options.monitor));
     let finish = |batch: &Batch| {
         written += batch.count;
-        pace.reached(written, options.count);
+        pace.reached(written, Some(options.count));
         Ok(out.write_all(&batch.output)?)
     };
     in_order(thread_count(options.threads, options.count.div_ceil(batch_size)), fill, worker, finish)

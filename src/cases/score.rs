@@ -127,7 +127,7 @@ pub fn score(
         }
         scored.cases += batch.block.len();
         scored.unanswered += batch.faults.len();
-        known_total.inspect(|&total| pace.reached(scored.cases, total));
+        pace.reached(scored.cases, known_total);
         Ok(())
     };
     in_order(thread_count(options.threads, expected.div_ceil(batch_size)), fill, worker, finish)?;

@@ -13,12 +13,28 @@ use super::scope::{Scope, Visitor};
 use super::{names, types};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::network::{Definition, Domain, Expr, Network, VarId, Variable};
-use crate::syntax::ast::{self, ExprKind, Item, ItemKind, Line, Var};
+use crate::syntax::ast::{self, ExprKind, Item, ItemKind, Line, Rows, Var};
 
 /// Where a variable's definition is to come from.
 pub(super) enum Pending<'p> {
     Written(&'p Var, Scope),
     Foreign(&'p Network, VarId),
+}
+
+impl Pending<'_> {
+    /// Roughly the bytes of text that are left to check.
+    pub fn length(&self) -> usize {
+        let Self::Written(var, _) = self else { return 0 };
+        let end = match &var.definition {
+            ast::Definition::Prior(distribution) => distribution.span,
+            ast::Definition::Table(_, Rows::Written(rows)) => rows.span,
+            ast::Definition::Table(_, Rows::Plain(rows)) => rows.span,
+            ast::Definition::Function(expr) => expr.span,
+            ast::Definition::Gate(_, _, causes) => causes.span,
+            ast::Definition::Broken => var.states.span,
+        };
+        var.name.span.to(end).range().len()
+    }
 }
 
 /// Every variable, with no parents and a stand-in for its definition.

@@ -13,7 +13,7 @@ use super::log::{Limit, Log};
 use super::reference::{Families, Roster};
 use super::row::{Axis, Origin};
 use super::table::{self, Shape};
-use super::{Model, cycle, names};
+use super::{Model, cycle, names, pieces};
 use crate::diagnostic::{Diagnostic, Sources, Span};
 use crate::network::{Definition, Domain, Expr, Network, Table, VarId};
 use crate::syntax::ast::{self, Var};
@@ -22,11 +22,11 @@ use crate::syntax::ast::{self, Var};
 pub(super) type Defined = (Vec<VarId>, Option<Definition>);
 
 /// For each table in a loop that is the same in every step: the states that it was checked for, and the table.
-type Repeated = FxHashMap<Span, (Vec<*const Domain>, Table)>;
+type Repeated = FxHashMap<Span, (Vec<*const Domain>, Arc<Table>)>;
 
 /// Checks a program's declarations, and runs `then` with them in view. After an error the model is not valid.
 pub(super) fn model<T>(
-    program: Program,
+    program: Arc<Program>,
     sources: &Sources,
     log: &Log,
     then: impl FnOnce(Context) -> T,
@@ -35,13 +35,17 @@ pub(super) fn model<T>(
     let context = Context::new(sources, log, &globals);
     let Declarations { mut variables, pending, by_name, broken, .. } = Declarations::of(&program, context);
     let find = |name: &str| by_name.find(name);
-    let (families, mut repeated) = (Families::default(), Repeated::default());
+    let families = Families::default();
 
-    let mut has_failed = false;
-    for (at, pending) in pending.iter().enumerate() {
+    let defined = pieces::check_all(pending.iter().map(Pending::length), log, |piece, log| {
         let roster = Roster::new(&variables, &find, &families).with_broken(&broken);
-        let (parents, definition) =
-            context.with_roster(&roster).define(VarId::new(at), pending, &mut repeated);
+        let (context, mut repeated) = (Context::new(sources, log, &globals), Repeated::default());
+        piece
+            .map(|at| context.with_roster(&roster).define(VarId::new(at), &pending[at], &mut repeated))
+            .collect()
+    });
+    let mut has_failed = false;
+    for (at, (parents, definition)) in defined.into_iter().enumerate() {
         variables[at].parents = parents;
         match definition {
             Some(definition) => variables[at].definition = definition,
@@ -64,14 +68,7 @@ pub(super) fn model<T>(
     };
     cycle::cycles(&variables, mention).into_iter().for_each(|cycle| log.report(cycle));
     drop(pending);
-    (
-        Model {
-            network: Arc::new(Network::new(variables)),
-            program: program.into(),
-            globals: globals.into(),
-        },
-        result,
-    )
+    (Model { network: Arc::new(Network::new(variables)), program, globals: globals.into() }, result)
 }
 
 impl Context<'_> {
@@ -123,13 +120,14 @@ impl Context<'_> {
         }
     }
 
-    /// Checks a table, or copies that of an earlier step of the loop if it must be the same.
+    /// Checks a table, or shares that of an earlier step of the loop if it must be the same.
     fn once(
         self,
         shape: &Shape,
         repeated: &mut Repeated,
         check: impl FnOnce() -> Option<Table>,
-    ) -> Option<Table> {
+    ) -> Option<Arc<Table>> {
+        let check = || check().map(Arc::new);
         if self.scope.is_outermost() {
             return check();
         }

@@ -43,9 +43,9 @@ impl Context<'_> {
         } else if child.domain.integers().is_some() {
             self.integer(expr)
         } else {
-            return self
-                .copy(child, expr)
-                .map_or((Vec::new(), None), |(parents, table)| (parents, Some(Definition::Table(table))));
+            return self.copy(child, expr).map_or((Vec::new(), None), |(parents, table)| {
+                (parents, Some(Definition::Table(table.into())))
+            });
         };
         let Some(checked) = checked else { return (Vec::new(), None) };
         let parents = checked.variables();
@@ -83,7 +83,7 @@ impl Context<'_> {
         self.log.spend(Limit::Size, states.len() * size * size_of::<f64>(), expr.span)?;
         let values =
             states.iter().flat_map(|&state| (0..size).map(move |other| f64::from(other == state))).collect();
-        Some((parents, Table { values, layout: Layout::Dense, row_spans: vec![expr.span; states.len()] }))
+        Some((parents, Table::new(values, Layout::Dense, vec![expr.span; states.len()])))
     }
 
     /// The values that an expression may take, which fails if any part of it may overflow.

@@ -47,7 +47,7 @@ pub(super) struct Index {
     in_loops: FxHashSet<Span>,
     families: FxHashMap<String, Span>,
     /// Holding each domain keeps its address from being used again.
-    states: FxHashMap<*const Domain, (Arc<Domain>, Vec<Span>)>,
+    states: FxHashMap<usize, (Arc<Domain>, Vec<Span>)>,
 }
 
 impl Index {
@@ -107,13 +107,13 @@ impl Context<'_> {
         let Some(index) = &self.log.index else { return };
         let spans: Vec<Span> = spans.collect();
         spans.iter().for_each(|&span| self.record_name(span, Kind::State, span));
-        index.borrow_mut().states.insert(Arc::as_ptr(domain), (domain.clone(), spans));
+        index.borrow_mut().states.insert(Arc::as_ptr(domain).addr(), (domain.clone(), spans));
     }
 
     pub fn record_state(self, span: Span, domain: &Domain, state: State) {
         let Some(index) = &self.log.index else { return };
         let definition =
-            index.borrow().states.get(&std::ptr::from_ref(domain)).map(|(_, spans)| spans[state]);
+            index.borrow().states.get(&std::ptr::from_ref(domain).addr()).map(|(_, spans)| spans[state]);
         if let Some(definition) = definition {
             self.record_name(span, Kind::State, definition);
         }

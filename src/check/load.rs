@@ -64,7 +64,7 @@ impl Program {
 
 /// Parses a text, and puts in doubt whatever its broken lines may have declared.
 pub(super) fn parse(sources: &Sources, file: FileId, log: &Log) -> Arc<File> {
-    let (tree, diagnostics) = syntax::parse_for_checking(sources, file);
+    let (tree, diagnostics) = syntax::parse(sources, file);
     if !diagnostics.is_empty() {
         doubt_broken(&tree.items, sources, log);
         log.extend(diagnostics);

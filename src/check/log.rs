@@ -23,6 +23,8 @@ pub(super) enum Limit {
 }
 
 impl Limit {
+    const ALL: [Self; 4] = [Self::LoopSteps, Self::Variables, Self::Statements, Self::Size];
+
     pub const fn most(self) -> usize {
         match self {
             Self::LoopSteps => 10_000_000,
@@ -54,6 +56,8 @@ pub(super) struct Log {
     doubtful: RefCell<FxHashSet<String>>,
     is_all_doubtful: Cell<bool>,
     spent: [Cell<usize>; 4],
+    /// What is not this log's to spend, if it is one of several.
+    withheld: [usize; 4],
     is_exhausted: Cell<bool>,
     /// Set when a check reads a loop's variable or names a variable, so may differ from step to step.
     pub varies: Cell<bool>,
@@ -71,6 +75,26 @@ impl Log {
         Self { sought: Some((variable, Cell::new(None))), ..Self::default() }
     }
 
+    /// Logs for checks that run side by side, each with a share of what is left to spend. `None` if
+    /// there is nothing to share out, or if the checks would need what this log knows.
+    pub fn divide(&self, count: usize) -> Option<Vec<Self>> {
+        if count < 2 || self.has_errors() || self.index.is_some() {
+            return None;
+        }
+        let withheld = Limit::ALL.map(|limit| limit.most() - self.left(limit) / count);
+        Some((0..count).map(|_| Self { withheld, ..Self::default() }).collect())
+    }
+
+    /// Takes back a log from [`divide`](Self::divide) that has no errors.
+    pub fn absorb(&self, part: Self) {
+        self.spent.iter().zip(part.spent).for_each(|(spent, more)| spent.update(|spent| spent + more.get()));
+        part.diagnostics.take().into_iter().for_each(|warning| self.report(warning));
+    }
+
+    pub fn has_errors(&self) -> bool {
+        self.diagnostics.borrow().iter().any(Diagnostic::is_error)
+    }
+
     /// Keeps a diagnostic, unless an earlier step of a loop made the same mistake in the same place.
     pub fn report(&self, diagnostic: Diagnostic) {
         if self.reported.borrow_mut().insert((diagnostic.code, diagnostic.span())) {
@@ -85,10 +109,7 @@ impl Log {
 
     /// A failure in silence with no error behind it would be a wrong answer, so it is a crash instead.
     pub fn require_reported(&self, has_failed: bool) {
-        assert!(
-            !has_failed || self.diagnostics.borrow().iter().any(Diagnostic::is_error),
-            "a check failed in silence"
-        );
+        assert!(!has_failed || self.has_errors(), "a check failed in silence");
     }
 
     pub fn wants_suggestions(&self) -> bool {
@@ -134,9 +155,13 @@ impl Log {
         Some(())
     }
 
+    fn left(&self, limit: Limit) -> usize {
+        limit.most() - self.withheld[limit as usize] - self.spent[limit as usize].get()
+    }
+
     /// Fails now if spending this much later would.
     pub fn foresee(&self, limit: Limit, amount: usize, span: Span) -> Option<()> {
-        if amount > limit.most() - self.spent[limit as usize].get() && !self.is_exhausted.replace(true) {
+        if amount > self.left(limit) && !self.is_exhausted.replace(true) {
             self.report(limit.passed(span));
             self.doubt_everything();
         }

@@ -17,6 +17,7 @@ mod context;
 mod directory;
 mod index;
 mod log;
+mod pieces;
 mod scope;
 
 // The parts of the language.
@@ -78,7 +79,24 @@ pub struct Model {
     globals: Arc<Globals>,
 }
 
+/// What a [`Model`] was declared by, which takes far less memory where many share a large file.
+#[derive(Clone, Debug)]
+pub struct Recipe(Arc<Program>);
+
 impl Model {
+    /// Its declarations.
+    pub fn recipe(&self) -> Recipe {
+        Recipe(Arc::clone(&self.program))
+    }
+
+    /// The model of a recipe: this one, or else one that is checked anew.
+    pub fn remade(&self, recipe: Recipe, sources: &Sources) -> Self {
+        if Arc::ptr_eq(&self.program, &recipe.0) {
+            return self.clone();
+        }
+        define::model(recipe.0, sources, &Log::default(), |_| ()).0
+    }
+
     /// The network.
     pub fn network(&self) -> &Arc<Network> {
         &self.network
@@ -138,7 +156,7 @@ fn whole_file(sources: &mut Sources, file: FileId, loader: &dyn Loader, log: &Lo
         }
         Unit::Language(tree) => {
             statement::doubt_bare_declarations(&tree, sources, log);
-            define::model(program, sources, log, |context| context.statements(&tree, Dialect::File))
+            define::model(program.into(), sources, log, |context| context.statements(&tree, Dialect::File))
         }
     };
     Checked::new(model, statements, log.take_diagnostics())
@@ -153,7 +171,7 @@ pub fn entry(sources: &mut Sources, file: FileId, loader: &dyn Loader, base: &Mo
     let (model, statements) = if declare::declares(&tree.items, true) {
         let mut program = Program::clone(&base.program);
         program.add_entry(sources, file, tree.clone(), loader, &log);
-        define::model(program, sources, &log, statements)
+        define::model(program.into(), sources, &log, statements)
     } else {
         (base.clone(), base.within(sources, &log, statements))
     };

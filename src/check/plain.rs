@@ -24,7 +24,7 @@ impl Context<'_> {
         let reader = Reader { context: self, file, text: &self.sources[file].text };
         self.log.spend(Limit::Size, plain.rows.len() * domain.len() * size_of::<f64>(), plain.span)?;
         let mut builder = TableBuilder::new(*shape, plain.rows.len());
-        let (mut names, mut values) = (plain.names.as_slice(), plain.values.as_slice());
+        let (mut names, mut values) = (&*plain.names, &*plain.values);
         let (mut states, mut numbers) = (vec![0; shape.parents.len()], vec![0.0; domain.len()]);
         for row in &plain.rows {
             let patterns = names.split_off(..row.names as usize)?;

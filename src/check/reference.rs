@@ -1,8 +1,8 @@
 //! References to variables: names, members of families, and slices.
 
 use std::borrow::Cow;
-use std::cell::{OnceCell, RefCell};
 use std::fmt::Write;
+use std::sync::{Mutex, OnceLock};
 
 use itertools::{Itertools, iproduct};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -36,9 +36,9 @@ pub(super) struct Roster<'a> {
 /// The members of the families and slices of one list of variables, found when first needed.
 #[derive(Default)]
 pub(super) struct Families {
-    members: OnceCell<FxHashMap<String, Vec<VarId>>>,
+    members: OnceLock<FxHashMap<String, Vec<VarId>>>,
     /// By a family's name and which of its indices are `*`.
-    slices: RefCell<FxHashMap<(String, Vec<bool>), Slices>>,
+    slices: Mutex<FxHashMap<(String, Vec<bool>), Slices>>,
 }
 
 /// The family and the indices of a member's name.
@@ -101,7 +101,7 @@ impl<'a> Roster<'a> {
         if stars == [true] {
             return self.family(family).to_vec();
         }
-        let mut known = self.families.slices.borrow_mut();
+        let mut known = self.families.slices.lock().expect("no thread panics");
         let known = known.entry((family.into(), stars)).or_insert_with_key(|(_, stars)| {
             let mut known = Slices::default();
             for &id in self.family(family) {

@@ -1,6 +1,6 @@
 //! Loops, and the names that they bind.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use itertools::{Either, Itertools};
 
@@ -18,11 +18,11 @@ use crate::syntax::ast::{Cause, Item, ItemKind, Line, Loop, Row};
 
 /// The names that the loops around a place have bound, innermost first. Cheap to clone.
 #[derive(Clone)]
-pub(super) struct Scope(Option<Rc<Binding>>);
+pub(super) struct Scope(Option<Arc<Binding>>);
 
 /// A loop's variable, or a `let` or `type` in a loop.
 pub(super) struct Binding {
-    name: Rc<str>,
+    name: Arc<str>,
     pub span: Span,
     pub kind: Kind,
     /// `None` after an error.
@@ -35,7 +35,7 @@ pub(super) struct Binding {
 impl Drop for Scope {
     /// Unlinks in a loop, since a body may hold any number of `let`s.
     fn drop(&mut self) {
-        while let Some(mut binding) = self.0.take().and_then(Rc::into_inner) {
+        while let Some(mut binding) = self.0.take().and_then(Arc::into_inner) {
             self.0 = binding.outer.0.take();
         }
     }
@@ -216,7 +216,7 @@ impl<'a> Context<'a> {
                     names.iter().zip(&each.names).zip(self.unpack(value, span, &each.names)?)
                 {
                     let (name, kind, value) = (name.clone(), Kind::LoopVariable, Some(value));
-                    scope = Scope(Some(Rc::new(Binding { name, span, kind, value, steps, outer: scope })));
+                    scope = Scope(Some(Arc::new(Binding { name, span, kind, value, steps, outer: scope })));
                 }
                 for &local in &locals {
                     scope = self.with_scope(&scope).bind(local);
@@ -231,8 +231,8 @@ impl<'a> Context<'a> {
         finished.filter(|()| is_sound)
     }
 
-    fn loop_names(self, spans: &[Span]) -> Option<Vec<Rc<str>>> {
-        let names: Vec<Rc<str>> = spans.iter().map(|&span| self.name(span).into()).collect();
+    fn loop_names(self, spans: &[Span]) -> Option<Vec<Arc<str>>> {
+        let names: Vec<Arc<str>> = spans.iter().map(|&span| self.name(span).into()).collect();
         if let Some(&(first, again)) = names::repeats(&names).first() {
             return self.fail(names::duplicate_name(&names[again], spans[first], spans[again]));
         }
@@ -270,7 +270,7 @@ impl<'a> Context<'a> {
             if kind == Kind::Type { self.domain(expr, None).map(Value::Type) } else { self.value(expr) }
         });
         let (name, steps, outer) = (self.name(span).into(), self.scope.steps(), self.scope.clone());
-        Scope(Some(Rc::new(Binding { name, span, kind, value, steps, outer })))
+        Scope(Some(Arc::new(Binding { name, span, kind, value, steps, outer })))
     }
 
     /// One value for each of a loop's names.

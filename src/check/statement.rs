@@ -71,7 +71,7 @@ impl Context<'_> {
                     _ => self.misplaced(asked.span, "a probability", hint),
                 }
             }
-            ItemKind::Assert(claim, within) => self.assertion(claim, within.as_ref()).map(Action::Assert),
+            ItemKind::Assert(claim, within) => self.assertion(claim, within.as_deref()).map(Action::Assert),
             ItemKind::Observe(evidence) => self.evidence(evidence).map(Action::Observe),
             ItemKind::Retract(variables) => self.variable_list(variables).map(Action::Retract),
             ItemKind::Var(_) | ItemKind::Type(..) | ItemKind::Let(..) | ItemKind::Use(_) => {

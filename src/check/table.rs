@@ -57,7 +57,7 @@ pub(crate) fn dense(
 ) -> Option<Table> {
     let is_valid =
         normalise_rows(shape, &mut values, |row| (shape.pattern_at(row), row_spans[row]), diagnostics);
-    is_valid.then_some(Table { values, layout: Layout::Dense, row_spans })
+    is_valid.then(|| Table::new(values, Layout::Dense, row_spans))
 }
 
 /// Collects rows that say which states of the parents they are for.
@@ -177,7 +177,7 @@ impl<'a> TableBuilder<'a> {
         if !self.indices.is_sorted() {
             self.sort_rows();
         }
-        Some(Table { values: self.values, layout, row_spans: self.row_spans })
+        Some(Table::new(self.values, layout, self.row_spans))
     }
 
     fn names_each_combination_once(&self) -> bool {

@@ -30,7 +30,7 @@ pub use problem::{Factor, Goal, MOVABLE_ZERO, Problem, Scope, Var};
 pub use tape::{LANES, Tape, UNOBSERVED};
 pub use trace::{heaviest, weighted};
 
-use crate::monitor::Interrupted;
+use crate::monitor::{Interrupted, Progress};
 use crate::wide::Wide;
 use arena::Arena;
 use plan::{Draft, LONGEST_SEARCH, Plan, Usage, step_nanoseconds};
@@ -216,7 +216,7 @@ impl Engine {
                     done += step_nanoseconds(&plan.program, step) / (1e9 * plan.estimate.seconds);
                     if done >= reported + 0.002 && done < 1.0 {
                         reported = done;
-                        monitor.report(done);
+                        monitor.report(Progress::Share(done));
                     }
                 }
             })?;
@@ -224,7 +224,7 @@ impl Engine {
             Ok(())
         });
         if is_long {
-            monitor.report(1.0);
+            monitor.report(Progress::Finished);
         }
         outcome
     }

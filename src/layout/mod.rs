@@ -9,7 +9,7 @@ mod spacing;
 use std::ops::Range;
 
 use crate::diagnostic::{Diagnostic, FileId, Sources, Span};
-use crate::syntax::ast::{Block, Cause, Definition, ExprKind, Item, ItemKind, Line, Row, Rows};
+use crate::syntax::ast::{Block, Cause, Definition, ExprKind, Item, ItemKind, Line, PlainForm, Row, Rows};
 use crate::syntax::{self, Lexer, Token};
 use columns::Printed;
 
@@ -59,6 +59,13 @@ impl Element for Row {
     }
 }
 
+/// A plain row, which has no tree.
+impl Element for Span {
+    fn span(&self) -> Span {
+        *self
+    }
+}
+
 impl Element for Cause {
     fn span(&self) -> Span {
         self.span
@@ -79,6 +86,18 @@ impl Element for Item {
             Definition::Table(parents, Rows::Written(rows)) => {
                 printer.braced(start, rows, depth);
                 if parents.len() == 1 && is_pair_of_chances(rows) {
+                    printer.join_block(first);
+                }
+            }
+            Definition::Table(parents, Rows::Plain(plain)) => {
+                let lines = plain
+                    .rows
+                    .iter()
+                    .map(|row| Line::One(Span { start: row.start, end: row.end, ..plain.span }));
+                printer.braced(start, &Block { lines: lines.collect(), span: plain.span }, depth);
+                let are_chances =
+                    || plain.rows.iter().all(|row| matches!(row.form, PlainForm::Chance | PlainForm::Word));
+                if parents.len() == 1 && plain.rows.len() == 2 && are_chances() {
                     printer.join_block(first);
                 }
             }

@@ -230,9 +230,15 @@ impl<'a> Lowering<'a, '_> {
     /// An all-zero table over `scope`.
     fn zeros(&mut self, scope: &[Var]) -> Result<Vec<f64>, Oversize> {
         let entries: f64 = scope.iter().map(|&variable| self.size(variable) as f64).product();
+        self.count(entries)?;
+        Ok(vec![0.0; entries as usize])
+    }
+
+    /// Counts the entries of a factor that is about to be made, if they fit.
+    fn count(&mut self, entries: f64) -> Result<(), Oversize> {
         self.afford(entries)?;
         self.entries += entries;
-        Ok(vec![0.0; entries as usize])
+        Ok(())
     }
 
     fn weights(&mut self, scope: &[Var]) -> Result<Weights, Oversize> {

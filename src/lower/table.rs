@@ -7,7 +7,7 @@ use smallvec::smallvec;
 use super::expr::Term;
 use super::{Lowering, Oversize, Purpose};
 use crate::engine::MOVABLE_ZERO;
-use crate::network::{Layout, Matcher, Pattern, StateSet, Table, VarId};
+use crate::network::{Layout, Pattern, StateSet, Table, VarId};
 
 /// A table with up to this many entries is always expanded.
 const SMALL_TABLE: f64 = 4096.0;
@@ -21,45 +21,32 @@ const DECIDED: usize = 1;
 
 impl<'a> Lowering<'a, '_> {
     pub(super) fn table(&mut self, variable: VarId, table: &'a Table) -> Result<(), Oversize> {
-        let Layout::Patterns(patterns) = &table.layout else {
-            let values = match self.purpose {
-                Purpose::Weights => Cow::Borrowed(table.values.as_slice()),
-                Purpose::Derivatives => table
-                    .values
-                    .iter()
-                    .map(|&value| if value == 0.0 { MOVABLE_ZERO } else { value })
-                    .collect(),
-            };
-            self.push_written(variable, self.family(variable), values, None);
-            return Ok(());
-        };
         let parents = &self.network[variable].parents;
         let entries = self.network.combinations(parents) * self.network.size(variable) as f64;
-        let tests: usize = patterns.iter().map(Vec::len).sum();
-        if entries <= SMALL_TABLE || entries <= LARGE_TABLE && tests > 3 * parents.len() {
-            self.expand_rows(variable, &table.values, patterns)
-        } else {
-            self.chain_rows(variable, &table.values, patterns)
+        if let Layout::Patterns(patterns) = &table.layout {
+            let tests = || patterns.iter().map(Vec::len).sum::<usize>();
+            if entries > SMALL_TABLE && (entries > LARGE_TABLE || tests() <= 3 * parents.len()) {
+                return self.chain_rows(variable, &table.values, patterns);
+            }
+            self.count(entries)?;
         }
+        let values = self.network.dense_values(variable, table);
+        let (values, terms) = match self.purpose {
+            Purpose::Weights => (Cow::Borrowed(values), None),
+            Purpose::Derivatives => (
+                values.iter().map(|&value| if value == 0.0 { MOVABLE_ZERO } else { value }).collect(),
+                matches!(table.layout, Layout::Patterns(_)).then(|| self.written_numbers(variable, table)),
+            ),
+        };
+        self.push_written(variable, self.family(variable), values, terms);
+        Ok(())
     }
 
-    fn expand_rows(&mut self, variable: VarId, values: &[f64], patterns: &[Pattern]) -> Result<(), Oversize> {
-        let (scope, size) = (self.family(variable), self.network.size(variable));
-        let mut weights = self.weights(&scope)?;
-        // Earlier rows are painted over later ones.
-        let mut winners = vec![0; weights.values.len() / size];
-        let mut matcher = Matcher::default();
-        for (row, pattern) in patterns.iter().enumerate().rev() {
-            let sizes = scope[..scope.len() - 1].iter().map(|&parent| self.size(parent));
-            matcher.combinations(pattern, sizes).iter().for_each(|&combination| winners[combination] = row);
-        }
-        for (combination, row) in winners.into_iter().enumerate() {
-            (0..size).for_each(|state| {
-                weights.add(combination * size + state, row * size + state, values[row * size + state])
-            });
-        }
-        self.push_written(variable, scope, weights.values.into(), weights.terms);
-        Ok(())
+    /// Each entry of the expanded table, with the written number that it is.
+    fn written_numbers(&self, variable: VarId, table: &Table) -> Vec<(usize, usize)> {
+        let (size, parents) = (self.network.size(variable), &self.network[variable].parents);
+        let winners = table.winning_rows(parents.iter().map(|&parent| self.network.size(parent)));
+        winners.into_iter().flat_map(|row| row * size..(row + 1) * size).enumerate().collect()
     }
 
     /// Each link says whether a row has matched yet, and the row that first matches weighs the variable's states.

@@ -9,7 +9,7 @@ use itertools::Itertools;
 
 use super::analysis::Analysis;
 use super::answers::{settings, spare_cores, within};
-use super::summary::{code_block, first_lines, line};
+use super::summary::{code_block, first_lines, line, tooltip};
 use super::workspace::Workspace;
 use crate::assist::meaning;
 use crate::check::Kind;
@@ -128,7 +128,7 @@ fn distribution(network: &Arc<Network>, variable: VarId, observed: &[Finding]) -
     let ask = || within(PATIENCE, &monitor, || solver.answer(&question, observed, Span::NOWHERE));
     let heading = || line(&question.heading(network, observed));
     match spare_cores().and_then(|pool| pool.install(ask)) {
-        Some(Ok(answer)) => first_lines(&report::text(&answer, network, Style::default()), MOST_LINES),
+        Some(Ok(answer)) => tooltip(&answer, network, MOST_LINES),
         Some(Err(error)) => format!("{}: {}", heading(), error.message),
         None => format!("{} takes a while: ask for it with a query", heading()),
     }

@@ -29,7 +29,17 @@ impl Shown {
     /// `None` for an assertion, which has nothing to show.
     pub fn of(answer: &Answer, network: &Network) -> Option<Self> {
         let brief = Speller(network).body(&answer.body)?;
-        Some(Self { brief, full: first_lines(&report::text(answer, network, Style::default()), MOST_LINES) })
+        Some(Self { brief, full: tooltip(answer, network, MOST_LINES) })
+    }
+}
+
+/// The start of an answer as the command line prints it.
+pub fn tooltip(answer: &Answer, network: &Network, most_lines: usize) -> String {
+    let mut pages = report::text(answer, network, Style::default());
+    let text: String = pages.by_ref().take(2).collect();
+    match pages.next() {
+        Some(_) => format!("{}\n  … and thousands more", text.lines().take(most_lines).join("\n")),
+        None => first_lines(&text, most_lines),
     }
 }
 

@@ -1,13 +1,15 @@
 //! How a variable depends on its parents, kept as it was written and never expanded.
 
-use super::{Expr, Network, Pattern, State, StateSet, VarId};
+use std::sync::{Arc, OnceLock};
+
+use super::{Expr, Matcher, Network, Pattern, State, StateSet, VarId};
 use crate::diagnostic::Span;
 
 /// A variable's distribution given its parents.
 #[derive(Clone, Debug)]
 pub enum Definition {
-    /// Rows of probabilities. A variable with no parents has one row.
-    Table(Table),
+    /// Rows of probabilities. A variable with no parents has one row. The steps of a loop may share it.
+    Table(Arc<Table>),
     /// An event, for a true-or-false variable, or an integer that is always one of the variable's states.
     Function(Expr),
     /// A noisy-OR or noisy-MAX.
@@ -15,7 +17,7 @@ pub enum Definition {
 }
 
 /// A conditional probability table.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct Table {
     /// Row after row, each with one number per state and a sum of 1.
     pub values: Vec<f64>,
@@ -23,10 +25,33 @@ pub struct Table {
     pub layout: Layout,
     /// Where each row was written.
     pub row_spans: Vec<Span>,
+    /// With [`Layout::Patterns`], the values in dense order, once they have been needed.
+    expanded: OnceLock<Box<[f64]>>,
+}
+
+impl Table {
+    /// `values` has a row for each of `row_spans`.
+    pub fn new(values: Vec<f64>, layout: Layout, row_spans: Vec<Span>) -> Self {
+        Self { values, layout, row_spans, expanded: OnceLock::new() }
+    }
+
+    /// The row that applies to each combination of parents of these `sizes`, the last parent fastest.
+    pub fn winning_rows(&self, sizes: impl Iterator<Item = usize> + Clone) -> Vec<usize> {
+        let Layout::Patterns(patterns) = &self.layout else { return (0..self.row_spans.len()).collect() };
+        // Earlier rows are painted over later ones.
+        let (mut winners, mut matcher) = (vec![0; sizes.clone().product()], Matcher::default());
+        for (row, pattern) in patterns.iter().enumerate().rev() {
+            matcher
+                .combinations(pattern, sizes.clone())
+                .iter()
+                .for_each(|&combination| winners[combination] = row);
+        }
+        winners
+    }
 }
 
 /// How a table's rows are assigned to the combinations of its parents' states.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub enum Layout {
     /// One row per combination, the last parent fastest.
     Dense,
@@ -138,11 +163,26 @@ impl Network {
         }
     }
 
+    /// `variable`'s `table` in [`Layout::Dense`] order, which is kept for the next question. The caller
+    /// checks first that it is small enough.
+    pub fn dense_values<'t>(&self, variable: VarId, table: &'t Table) -> &'t [f64] {
+        if matches!(table.layout, Layout::Dense) {
+            return &table.values;
+        }
+        table.expanded.get_or_init(|| {
+            let (size, parents) = (self.size(variable), &self[variable].parents);
+            let winners = table.winning_rows(parents.iter().map(|&parent| self.size(parent)));
+            let mut values = Vec::with_capacity(winners.len() * size);
+            winners.iter().for_each(|row| values.extend_from_slice(&table.values[row * size..][..size]));
+            values.into()
+        })
+    }
+
     /// `variable`'s full table in [`Layout::Dense`] order. The caller checks first that it is small enough.
     pub fn expand(&self, variable: VarId) -> Vec<f64> {
         let (parents, size) = (&self[variable].parents, self.size(variable));
-        if let Definition::Table(Table { values, layout: Layout::Dense, .. }) = &self[variable].definition {
-            return values.clone();
+        if let Definition::Table(table) = &self[variable].definition {
+            return self.dense_values(variable, table).to_vec();
         }
         let mut values = vec![0.0; self.combinations(parents) as usize * size];
         for (row, chances) in values.chunks_exact_mut(size).enumerate() {

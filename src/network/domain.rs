@@ -100,3 +100,15 @@ impl Domain {
         set
     }
 }
+
+/// Moves to the next combination of states, the last fastest, and gives how many of them started again.
+pub fn advance(states: &mut [State], size_at: impl Fn(usize) -> usize) -> usize {
+    for (wrapped, (at, state)) in states.iter_mut().enumerate().rev().enumerate() {
+        *state += 1;
+        if *state < size_at(at) {
+            return wrapped;
+        }
+        *state = 0;
+    }
+    states.len()
+}

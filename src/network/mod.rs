@@ -15,7 +15,7 @@ use std::sync::{Arc, OnceLock};
 use rustc_hash::FxHashMap;
 
 pub use definition::{Cause, Definition, Gate, Layout, Strongest, Table};
-pub use domain::{Domain, State, StateSet};
+pub use domain::{Domain, State, StateSet, advance};
 pub use expr::{Comparison, Expr, Fold};
 pub use pattern::{Matcher, Pattern, accepted};
 

@@ -203,7 +203,7 @@ impl Repl<'_> {
 
     fn undo(&mut self) -> io::Result<()> {
         let Some(change) = self.changes.pop_back() else { return self.tell("There is nothing to undo.") };
-        self.session.restore(change.before);
+        self.session.go_back(change.before);
         self.file = change.file;
         let (undone, kept) = change.entries.split_last().expect("a change has an entry");
         let (entries, watch) = (self.entries, self.watch.take());

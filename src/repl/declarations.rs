@@ -38,7 +38,11 @@ impl Repl<'_> {
                 .all(|id| network[id].parents.iter().all(|parent| parent.index() < known.max(id.index())));
         if is_same {
             self.entries += entries.len();
-            self.remember(Change { entries: entries.to_vec(), before, file: self.file.clone() });
+            self.remember(Change {
+                entries: entries.to_vec(),
+                before: before.into(),
+                file: self.file.clone(),
+            });
         } else {
             self.session.restore(before);
         }

@@ -17,16 +17,16 @@ use watch::Watch;
 
 use crate::diagnostic::Diagnostic;
 use crate::report::console::Console;
-use crate::session::{Session, Snapshot, files};
+use crate::session::{Bookmark, Session, files};
 
-/// How many changes `:undo` can take back. Each may hold a network of its own.
+/// How many changes `:undo` can take back.
 const MOST_UNDONE: usize = 100;
 
 /// A change, with what it replaced.
 struct Change {
     /// Several if they were declared together.
     entries: Vec<String>,
-    before: Snapshot,
+    before: Bookmark,
     file: Option<PathBuf>,
 }
 
@@ -120,7 +120,7 @@ impl<'a> Repl<'a> {
         if !self.session.has_changed_since(&before) {
             return Ok(());
         }
-        self.remember(Change { entries: vec![entry.into()], before, file });
+        self.remember(Change { entries: vec![entry.into()], before: before.into(), file });
         self.show_watch()
     }
 

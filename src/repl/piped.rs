@@ -80,5 +80,5 @@ fn could_start_entry(line: &str) -> bool {
 fn parses(text: String) -> bool {
     let mut sources = Sources::default();
     let file = sources.add(Source { name: String::new(), path: None, text });
-    syntax::parse_for_checking(&sources, file).1.is_empty()
+    syntax::parse(&sources, file).1.is_empty()
 }

@@ -27,7 +27,8 @@ impl Watch {
         };
         let text = text_with_changes(answer, network, style, &|variable, state| {
             self.shown.get(&key(variable, state)).copied()
-        });
+        })
+        .collect();
         if let Body::Marginals { posteriors, .. } = &answer.body {
             for (variable, chances) in posteriors {
                 self.shown.extend(

@@ -6,7 +6,7 @@ use std::slice;
 use anstream::{AutoStream, ColorChoice};
 use serde_json::json;
 
-use super::progress::Progress;
+use super::progress::Bar;
 use super::{Info, Style};
 use crate::diagnostic::words::counted;
 use crate::diagnostic::{Diagnostic, Sources, Span, render_json, render_text};
@@ -27,7 +27,7 @@ pub(crate) struct Console {
     is_json: bool,
     style: Style,
     colour_diagnostics: bool,
-    progress: Progress,
+    progress: Bar,
     /// Whether the last answer had several lines; `None` before the first.
     last_was_block: Option<bool>,
     has_failed: bool,
@@ -48,7 +48,7 @@ impl Console {
             style,
             colour_diagnostics: colour
                 .unwrap_or_else(|| AutoStream::choice(&io::stderr()) != ColorChoice::Never),
-            progress: Progress::default(),
+            progress: Bar::default(),
             last_was_block: None,
             has_failed: false,
         }
@@ -104,6 +104,10 @@ impl Console {
         if self.last_was_block.replace(is_block).is_some_and(|was_block| was_block || is_block) {
             self.out().write_all(b"\n")?;
         }
+        self.show(text)
+    }
+
+    fn show(&mut self, text: &str) -> io::Result<()> {
         self.out().write_all(text.as_bytes())?;
         if self.is_terminal { self.out.flush() } else { Ok(()) }
     }
@@ -112,10 +116,11 @@ impl Console {
     pub fn answer(&mut self, answer: &Answer, network: &Network) -> io::Result<()> {
         let style = self.style;
         if self.is_json {
-            super::json(answer, network, style, self.out())
-        } else {
-            self.say(&super::text(answer, network, style))
+            return super::json(answer, network, style, self.out());
         }
+        let mut pages = super::text(answer, network, style);
+        self.say(&pages.next().unwrap_or_default())?;
+        pages.try_for_each(|page| self.show(&page))
     }
 
     /// Prints a network's size and cost.

@@ -6,7 +6,7 @@ use super::Style;
 use super::grid::{Grid, clipped, printable};
 use crate::diagnostic::words::counted;
 use crate::network::name::{spell_state, spell_variable};
-use crate::network::{Definition, Domain, Layout, Network, State, Table, VarId};
+use crate::network::{Definition, Domain, Layout, Network, State, VarId};
 
 /// The most rows that are shown.
 const MOST_ROWS: usize = 200;
@@ -17,14 +17,16 @@ const MOST_PARENT_COLUMNS: usize = 10;
 pub(super) fn row_conditions(network: &Network, variable: VarId, row: usize) -> Vec<(VarId, Vec<State>)> {
     let parents = &network[variable].parents;
     match &network[variable].definition {
-        Definition::Table(Table { layout: Layout::Dense, .. }) => parents
-            .iter()
-            .zip(network.states_at(parents, row))
-            .map(|(&id, state)| (id, vec![state]))
-            .collect(),
-        Definition::Table(Table { layout: Layout::Patterns(patterns), .. }) => {
-            patterns[row].iter().map(|(at, states)| (parents[*at], states.ones().collect())).collect()
-        }
+        Definition::Table(table) => match &table.layout {
+            Layout::Dense => parents
+                .iter()
+                .zip(network.states_at(parents, row))
+                .map(|(&id, state)| (id, vec![state]))
+                .collect(),
+            Layout::Patterns(patterns) => {
+                patterns[row].iter().map(|(at, states)| (parents[*at], states.ones().collect())).collect()
+            }
+        },
         Definition::Gate(gate) => {
             gate.causes[row].when.iter().map(|(parent, states)| (*parent, states.ones().collect())).collect()
         }

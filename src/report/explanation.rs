@@ -55,7 +55,11 @@ pub(super) fn text(found: &Explanation, heading: &str, network: &Network, style:
             "  Summing the rest out a table at a time would take too long, so the engine did it.\n".into(),
         ),
     }
-    format!("{heading}\n\n{}\n{heading}{}", sections.join("\n"), super::text(&result(found), network, style))
+    format!(
+        "{heading}\n\n{}\n{heading}{}",
+        sections.join("\n"),
+        super::text(&result(found), network, style).join("")
+    )
 }
 
 /// The answer that the calculation comes to, without a heading.

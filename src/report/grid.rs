@@ -28,6 +28,11 @@ pub fn clipped(text: &str) -> Cow<'_, str> {
     format!("{head}, …, {tail}").into()
 }
 
+/// The columns that printable text takes.
+fn width(text: &str) -> usize {
+    if text.is_ascii() { text.len() } else { text.width() }
+}
+
 #[derive(Clone, Copy, Debug)]
 enum Row {
     Header,
@@ -61,16 +66,31 @@ impl Grid {
         self.push(Row::Body((share.min(1.0) * FULL_BAR).round() as u8), cells);
     }
 
+    /// Makes a column wide enough for cells that are still to come.
+    pub fn make_room(&mut self, column: usize, cells: impl IntoIterator<Item = impl AsRef<str>>) {
+        cells.into_iter().for_each(|cell| self.widen(column, &printable(cell.as_ref())));
+    }
+
+    fn widen(&mut self, column: usize, cell: &str) {
+        if column >= self.widths.len() {
+            self.widths.resize(column + 1, 0);
+        }
+        let width = width(cell);
+        if width <= WIDEST_COLUMN {
+            self.widths[column] = self.widths[column].max(width);
+        }
+    }
+
+    /// Forgets the rows, and keeps the widths for those that follow.
+    pub fn clear(&mut self) {
+        *self = Self { widths: std::mem::take(&mut self.widths), ..Self::default() };
+    }
+
     fn push(&mut self, row: Row, cells: impl IntoIterator<Item = impl AsRef<str>>) {
         let mut count = 0;
         for cell in cells {
             let cell = printable(cell.as_ref());
-            if count == self.widths.len() {
-                self.widths.push(0);
-            }
-            if cell.width() <= WIDEST_COLUMN {
-                self.widths[count] = self.widths[count].max(cell.width());
-            }
+            self.widen(count, &cell);
             self.text.push_str(&cell);
             self.cell_ends.push(self.text.len());
             count += 1;
@@ -85,10 +105,10 @@ impl Grid {
         for &(row, count) in &self.rows {
             line.clear();
             line.extend(repeat_n(' ', indent));
-            for (&end, width) in ends.by_ref().take(count).zip(&self.widths) {
+            for (&end, column) in ends.by_ref().take(count).zip(&self.widths) {
                 let cell = &self.text[start..end];
                 line.push_str(cell);
-                line.extend(repeat_n(' ', width.saturating_sub(cell.width()) + 2));
+                line.extend(repeat_n(' ', column.saturating_sub(width(cell)) + 2));
                 start = end;
             }
             match row {

@@ -5,21 +5,21 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::monitor::Monitor;
+use crate::monitor::{Monitor, Progress};
 
 const STEPS: u64 = 1000;
 
 /// Clones share one bar.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Progress(Arc<Mutex<Option<ProgressBar>>>);
+pub(super) struct Bar(Arc<Mutex<Option<ProgressBar>>>);
 
-impl Progress {
+impl Bar {
     /// A monitor whose reports move this bar, if standard error is a terminal.
     pub fn monitor(&self) -> Monitor {
-        let progress = self.clone();
+        let bar = self.clone();
         let monitor = Monitor::default();
         if io::stderr().is_terminal() {
-            monitor.with_progress(move |share| progress.show(share))
+            monitor.with_progress(move |progress| bar.show(progress))
         } else {
             monitor
         }
@@ -29,14 +29,15 @@ impl Progress {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn show(&self, share: f64) {
-        if share >= 1.0 {
-            return self.clear();
-        }
-        let position = (share * STEPS as f64) as u64;
+    fn show(&self, progress: Progress) {
+        let (position, template) = match progress {
+            Progress::Share(share) => ((share * STEPS as f64) as u64, "{bar:40} {percent:>3}%, {eta} left"),
+            Progress::Cases(count) => (count as u64, "{spinner} {human_pos} cases"),
+            Progress::Finished => return self.clear(),
+        };
         let start = || {
-            let style = ProgressStyle::with_template("{bar:40} {percent:>3}%, {eta} left");
-            ProgressBar::new(STEPS).with_style(style.expect("a valid template")).with_position(position)
+            let style = ProgressStyle::with_template(template).expect("a valid template");
+            ProgressBar::new(STEPS).with_style(style).with_position(position)
         };
         self.bar().get_or_insert_with(start).set_position(position);
     }

@@ -10,35 +10,40 @@ use super::number::{ROUNDING_NOISE, significant};
 use super::{Style, explanation, independence};
 use crate::diagnostic::words::grouped;
 use crate::network::name::{spell_state, spell_variable};
-use crate::network::{Definition, Network, State, VarId};
+use crate::network::{Definition, Network, State, VarId, advance};
 use crate::query::{Answer, Body, Chance, Influence, ProbabilityTable};
 
 /// The most entries of a ranking that text shows.
 const MOST_RANKED: usize = 15;
 /// A conditional table gives each state a column, as a textbook does, up to this many states.
 const MOST_STATE_COLUMNS: usize = 8;
+/// A longer table is made about this many cells at a time, so that its text is never held whole.
+const PAGE_CELLS: usize = 1 << 12;
 
-/// An answer as lines of text. An assertion has none.
-pub fn text(answer: &Answer, network: &Network, style: Style) -> String {
+/// An answer as lines of text, in one page or, for a long table, several. An assertion has no lines.
+pub fn text<'a>(answer: &'a Answer, network: &'a Network, style: Style) -> impl Iterator<Item = String> + 'a {
     text_with_changes(answer, network, style, &|_, _| None)
 }
 
 /// As [`text`], but marginals show how far they have moved from the probabilities that `before` gives.
-pub fn text_with_changes(
-    answer: &Answer,
-    network: &Network,
+pub fn text_with_changes<'a>(
+    answer: &'a Answer,
+    network: &'a Network,
     style: Style,
     before: &dyn Fn(VarId, State) -> Option<f64>,
-) -> String {
+) -> impl Iterator<Item = String> + use<'a> {
     let page = Page { network, style };
     let heading = style.heading(&answer.heading);
     let below = |grid: Grid| format!("{heading}\n{}", grid.render(2, style));
+    let mut later_pages = None;
     let mut out = match &answer.body {
         Body::Probability(chance) => format!("{heading} {} {}\n", sign(answer), page.chance(*chance)),
         Body::Number { value, standard_error } => {
             format!("{heading} {} {}\n", sign(answer), with_error(style.number(*value), *standard_error))
         }
-        Body::Table(table) => below(page.table(table)),
+        Body::Table(table) => {
+            format!("{heading}\n{}", later_pages.insert(page.table(table)).next().unwrap_or_default())
+        }
         Body::Marginals { posteriors, .. } => below(page.marginals(posteriors, before)),
         Body::Assignment { states, p } => {
             format!("{}  with probability {}\n", below(page.assignment(states)), style.probability(*p))
@@ -58,16 +63,17 @@ pub fn text_with_changes(
             unranked(ranking.len())
         ),
         Body::Explanation(steps) => explanation::text(steps, &heading, network, style),
-        Body::Assertion { .. } => return String::new(),
+        Body::Assertion { .. } => String::new(),
     };
-    if let Some(sampling) = answer.sampling {
-        out += &format!(
+    let mut remark = answer.sampling.filter(|_| !out.is_empty()).map(|sampling| {
+        format!(
             "  approximate: {} samples, worth {} independent ones; ± is one standard error\n",
             grouped(sampling.samples as u128),
             grouped(sampling.effective_samples.round() as u128)
-        );
-    }
-    out
+        )
+    });
+    out.extend(remark.take_if(|_| later_pages.is_none()));
+    std::iter::once(out).chain(later_pages.into_iter().flatten()).chain(remark)
 }
 
 fn sign(answer: &Answer) -> char {
@@ -103,11 +109,6 @@ impl<'a> Page<'a> {
         spell_state(&self.network[variable].domain.names()[state])
     }
 
-    fn states_at(self, variables: &[VarId], index: usize) -> impl Iterator<Item = Cow<'a, str>> {
-        let states = self.network.states_at(variables, index);
-        variables.iter().zip(states).map(move |(&variable, state)| self.state(variable, state))
-    }
-
     fn chance(self, chance: Chance) -> Cow<'a, str> {
         with_error(self.style.probability(chance.p), chance.standard_error).into()
     }
@@ -116,31 +117,36 @@ impl<'a> Page<'a> {
         cell.map_or("undefined".into(), |chance| self.chance(chance))
     }
 
-    fn table(self, table: &ProbabilityTable) -> Grid {
+    fn table(self, table: &'a ProbabilityTable) -> impl Iterator<Item = String> + use<'a> {
         let ProbabilityTable { variables, given, cells } = table;
         let width = self.network.combinations(variables) as usize;
-        let names = |variables: &[VarId]| variables.iter().map(|&variable| self.name(variable)).collect_vec();
-        let rule = || (!given.is_empty()).then_some(Cow::from("│"));
+        let is_wide = variables.len() == 1 && !given.is_empty() && width <= MOST_STATE_COLUMNS;
+        let states = |&variable: &VarId| {
+            (0..self.network.size(variable)).map(|state| self.state(variable, state)).collect_vec()
+        };
+        // The columns before the numbers: each one's title, and the cells that its rows go through.
+        let mut columns = given.iter().map(|id| (self.name(*id), states(id))).collect_vec();
+        columns.extend((!given.is_empty()).then(|| ("│".into(), vec!["│".into()])));
+        columns.extend(variables.iter().filter(|_| !is_wide).map(|id| (self.name(*id), states(id))));
+
         let mut grid = Grid::default();
-        if variables.len() == 1 && !given.is_empty() && width <= MOST_STATE_COLUMNS {
-            let states = (0..width).map(|state| self.state(variables[0], state));
-            grid.header(names(given).into_iter().chain(rule()).chain(states));
-            for (row, cells) in cells.chunks(width).enumerate() {
-                grid.row(
-                    self.states_at(given, row).chain(rule()).chain(cells.iter().map(|&cell| self.cell(cell))),
-                );
+        if columns.len() > 1 {
+            let titles = columns.iter().map(|(title, _)| title.clone());
+            grid.header(titles.chain(if is_wide { states(&variables[0]) } else { Vec::new() }));
+        }
+        columns.iter().enumerate().for_each(|(at, (_, labels))| grid.make_room(at, labels));
+        let (row_cells, mut places) = (if is_wide { width } else { 1 }, vec![0; columns.len()]);
+        cells.chunks(PAGE_CELLS.next_multiple_of(row_cells)).map(move |page| {
+            for cells in page.chunks(row_cells) {
+                let labels = columns.iter().zip(&places).map(|((_, labels), &at)| Cow::from(&*labels[at]));
+                let share = cells[0].filter(|_| !is_wide).map_or(0.0, |chance| chance.p.to_f64());
+                grid.row_with_bar(labels.chain(cells.iter().map(|&cell| self.cell(cell))), share);
+                advance(&mut places, |at| columns[at].1.len());
             }
-            return grid;
-        }
-        if variables.len() > 1 || !given.is_empty() {
-            grid.header(names(given).into_iter().chain(rule()).chain(names(variables)));
-        }
-        for (index, &cell) in cells.iter().enumerate() {
-            let states = self.states_at(given, index / width).chain(rule());
-            let row = states.chain(self.states_at(variables, index % width)).chain([self.cell(cell)]);
-            grid.row_with_bar(row, cell.map_or(0.0, |chance| chance.p.to_f64()));
-        }
-        grid
+            let text = grid.render(2, self.style);
+            grid.clear();
+            text
+        })
     }
 
     fn marginals(

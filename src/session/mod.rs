@@ -10,7 +10,7 @@ pub use files::Disk;
 use itertools::Itertools;
 use unicode_normalization::UnicodeNormalization;
 
-use crate::check::{self, Checked, Loader, Model};
+use crate::check::{self, Checked, Loader, Model, Recipe};
 use crate::diagnostic::words::{listed, nearest};
 use crate::diagnostic::{Diagnostic, FileId, Source, Sources, Span};
 use crate::monitor::Monitor;
@@ -39,6 +39,19 @@ impl Snapshot {
     fn new(model: Model, settings: &Settings) -> Self {
         let solver = Arc::new(Solver::new(Arc::clone(model.network()), settings.clone()));
         Self { model, solver, evidence: Arc::default() }
+    }
+}
+
+/// A snapshot that holds no network, for keeping many. Going back to it may have to check the model again.
+#[derive(Debug)]
+pub struct Bookmark {
+    recipe: Recipe,
+    evidence: Arc<Evidence>,
+}
+
+impl From<Snapshot> for Bookmark {
+    fn from(snapshot: Snapshot) -> Self {
+        Self { recipe: snapshot.model.recipe(), evidence: snapshot.evidence }
     }
 }
 
@@ -131,6 +144,15 @@ impl Session {
     /// Goes back to a snapshot of this session.
     pub fn restore(&mut self, snapshot: Snapshot) {
         self.state = snapshot;
+    }
+
+    /// Goes back to a bookmark of this session.
+    pub fn go_back(&mut self, bookmark: Bookmark) {
+        let model = self.state.model.remade(bookmark.recipe, &self.sources);
+        if !Arc::ptr_eq(model.network(), self.network()) {
+            self.state = Snapshot::new(model, &self.settings);
+        }
+        self.state.evidence = bookmark.evidence;
     }
 
     /// Starts afresh from a model file, whose `use`s come from `loader`. On an error nothing changes.

@@ -12,8 +12,6 @@ use crate::question::Operator;
 pub struct File {
     /// Its declarations and statements, in order.
     pub items: Vec<Line<Item>>,
-    /// Every comment, from its `#` to the end of its line, in order.
-    pub comments: Vec<Span>,
 }
 
 /// One element of a file or of a block in braces.
@@ -76,7 +74,7 @@ pub enum ItemKind {
     /// `explain probability`
     Explain(Expr),
     /// `assert claim`, or `assert claim within tolerance`.
-    Assert(Expr, Option<Expr>),
+    Assert(Expr, Option<Box<Expr>>),
     /// `observe evidence`
     Observe(Vec<Expr>),
     /// `retract variables`
@@ -114,7 +112,7 @@ pub enum Definition {
 pub enum Rows {
     /// Each as a tree.
     Written(Block<Row>),
-    /// Nothing but states and decimals. Only [`super::parse_for_checking`] gives these.
+    /// Nothing but states and decimals. [`super::parse_rows`] gives their tree.
     Plain(Box<PlainRows>),
 }
 
@@ -124,11 +122,11 @@ pub struct PlainRows {
     /// From brace to brace.
     pub span: Span,
     /// In order.
-    pub rows: Vec<PlainRow>,
+    pub rows: Box<[PlainRow]>,
     /// Row after row: the states and `_`s left of the arrow, then any states right of it.
-    pub names: Vec<PlainName>,
+    pub names: Box<[PlainName]>,
     /// Row after row: its numbers, with any `_` worked out.
-    pub values: Vec<f64>,
+    pub values: Box<[f64]>,
 }
 
 /// One of some [`PlainRows`]. Places are bytes of the source.
@@ -187,7 +185,7 @@ pub struct Row {
 #[derive(Debug)]
 pub struct Pattern {
     /// The parent, if the row labels it.
-    pub label: Option<Expr>,
+    pub label: Option<Box<Expr>>,
     /// Whether the label is followed by `!=`.
     pub is_negated: bool,
     /// States, ranges and `_`; at least one.
@@ -209,7 +207,7 @@ pub enum GateKind {
 #[derive(Debug)]
 pub struct Cause {
     /// Left of the arrow.
-    pub event: Expr,
+    pub event: Box<Expr>,
     /// Right of the arrow.
     pub distribution: Distribution,
     /// All of it.

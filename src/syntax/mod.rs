@@ -5,6 +5,7 @@
 pub mod ast;
 mod lexer;
 mod mistake;
+mod pieces;
 mod plain;
 mod stray;
 mod stream;
@@ -26,12 +27,7 @@ use stream::Stream;
 
 /// The tree of a text, and its syntax errors in order. Each error leaves a `Broken` node.
 pub fn parse(sources: &Sources, file: FileId) -> (ast::File, Vec<Diagnostic>) {
-    parse_stream(Stream::new(&sources[file].text, file))
-}
-
-/// As [`parse`], but much faster on large tables, which become [`ast::Rows::Plain`] and lose their comments.
-pub fn parse_for_checking(sources: &Sources, file: FileId) -> (ast::File, Vec<Diagnostic>) {
-    parse_stream(Stream::new(&sources[file].text, file).with_plain_rows())
+    pieces::parse(&sources[file].text, file)
 }
 
 /// The tree of rows that were read as [`ast::PlainRows`], for finding what is wrong with them.
@@ -64,7 +60,7 @@ fn parse_stream(mut stream: Stream) -> (ast::File, Vec<Diagnostic>) {
     let mut diagnostics = mistake::diagnostics(stream.text, stream.file, &mistakes);
     diagnostics.append(&mut stream.diagnostics);
     diagnostics.sort_by_key(Diagnostic::span);
-    (ast::File { items, comments: stream.comments }, diagnostics)
+    (ast::File { items }, diagnostics)
 }
 
 fn lines(stream: &mut Stream) -> (Vec<ast::Line<ast::Item>>, Mistakes) {

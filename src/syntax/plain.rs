@@ -18,10 +18,27 @@ const IS_IN_WORD: [bool; 256] = {
     table
 };
 
+/// The lists of the table at hand, which grow in the same memory for every table.
+#[derive(Default)]
+pub(super) struct Lists {
+    rows: Vec<PlainRow>,
+    names: Vec<PlainName>,
+    values: Vec<f64>,
+}
+
+/// A list in just the memory that it needs. A long one is taken, since a copy would double it.
+fn fitted<T: Copy>(list: &mut Vec<T>) -> Box<[T]> {
+    const LONG: usize = 1 << 16;
+    if list.len() < LONG { list.as_slice().into() } else { std::mem::take(list).into() }
+}
+
 /// The table that opens at byte `brace`, if it is plain.
-pub(super) fn scan(text: &str, file: FileId, brace: usize) -> Option<PlainRows> {
-    let mut scanner = Scanner { text, at: brace + 1, names: Vec::new(), values: Vec::new() };
-    let mut rows = Vec::new();
+pub(super) fn scan(text: &str, file: FileId, brace: usize, lists: &mut Lists) -> Option<PlainRows> {
+    let Lists { rows, names, values } = lists;
+    rows.clear();
+    names.clear();
+    values.clear();
+    let mut scanner = Scanner { text, at: brace + 1, names, values };
     scanner.skip_between_rows();
     while scanner.peek() != b'}' {
         rows.push(scanner.row()?);
@@ -31,15 +48,15 @@ pub(super) fn scan(text: &str, file: FileId, brace: usize) -> Option<PlainRows> 
         }
         scanner.skip_between_rows();
     }
-    let Scanner { at, names, values, .. } = scanner;
-    Some(PlainRows { span: Span::new(file, brace..at + 1), rows, names, values })
+    let span = Span::new(file, brace..scanner.at + 1);
+    Some(PlainRows { span, rows: fitted(rows), names: fitted(names), values: fitted(values) })
 }
 
 struct Scanner<'a> {
     text: &'a str,
     at: usize,
-    names: Vec<PlainName>,
-    values: Vec<f64>,
+    names: &'a mut Vec<PlainName>,
+    values: &'a mut Vec<f64>,
 }
 
 impl<'a> Scanner<'a> {

@@ -70,7 +70,6 @@ impl Nesting {
 pub(super) struct Stream<'a> {
     pub text: &'a str,
     pub file: FileId,
-    pub comments: Vec<Span>,
     /// The mistakes that were put right on the way, so that the parser never sees them.
     pub diagnostics: Vec<Diagnostic>,
     pub ends_inside_brackets: bool,
@@ -82,7 +81,8 @@ pub(super) struct Stream<'a> {
     line: Option<(Token, Token)>,
     /// The end of the latest terminal.
     position: usize,
-    reads_plain_rows: bool,
+    /// `None` if every table is to be a tree.
+    plain_lists: Option<plain::Lists>,
     is_after_given: bool,
 }
 
@@ -138,7 +138,6 @@ impl<'a> Stream<'a> {
         Self {
             text,
             file,
-            comments: Vec::new(),
             diagnostics: Vec::new(),
             ends_inside_brackets: false,
             lexer: Lexer::new(text),
@@ -147,13 +146,13 @@ impl<'a> Stream<'a> {
             nesting: Nesting::default(),
             line: None,
             position: 0,
-            reads_plain_rows: false,
+            plain_lists: None,
             is_after_given: false,
         }
     }
 
     pub fn with_plain_rows(self) -> Self {
-        Self { reads_plain_rows: true, ..self }
+        Self { plain_lists: Some(plain::Lists::default()), ..self }
     }
 
     pub fn starting_at(mut self, byte: usize) -> Self {
@@ -188,7 +187,7 @@ impl<'a> Stream<'a> {
         let span = Span::new(self.file, bytes.clone());
         let text = &self.text[bytes.clone()];
         match token {
-            Comment => return self.comments.push(span),
+            Comment => return,
             Newline => return self.line_break(),
             Semicolon if !self.is_in_brackets() => return self.end_line(),
             OpenBrace
@@ -249,8 +248,7 @@ impl<'a> Stream<'a> {
         let next = loop {
             let mut ahead = self.lexer.clone();
             match ahead.next() {
-                Some((Comment, bytes)) => self.comments.push(Span::new(self.file, bytes)),
-                Some((Newline, _)) => {}
+                Some((Comment | Newline, _)) => {}
                 next => break next.map(|(token, _)| token),
             }
             self.lexer = ahead;
@@ -303,9 +301,9 @@ impl<'a> Stream<'a> {
 
     fn open_block(&mut self, bytes: Range<usize>) {
         if std::mem::take(&mut self.is_after_given)
-            && self.reads_plain_rows
+            && let Some(lists) = &mut self.plain_lists
             && !bytes.is_empty()
-            && let Some(rows) = plain::scan(self.text, self.file, bytes.start)
+            && let Some(rows) = plain::scan(self.text, self.file, bytes.start, lists)
         {
             let bytes = rows.span.range();
             self.lexer.skip_to(bytes.end);

@@ -127,6 +127,19 @@ fn long_work_shows_progress_and_control_c_leaves_no_file() {
 }
 
 #[test]
+fn piped_cases_show_a_count() {
+    let scratch = folder();
+    let mut endless = Command::new("sh");
+    endless.current_dir(scratch.path("")).env("TERM", "xterm");
+    endless.args(["-c", "yes true | \"$0\" score rain.bbn - --columns Wet --threads 1 > /dev/null"]);
+    endless.arg(command().get_program());
+    let mut terminal = Terminal(spawn_command(endless, Some(PATIENCE_MS)).unwrap());
+    terminal.0.exp_regex("[0-9],[0-9]{3} cases").unwrap();
+    terminal.press("\x03");
+    terminal.0.exp_eof().unwrap();
+}
+
+#[test]
 fn save_asks_before_it_overwrites() {
     let scratch = folder();
     scratch.write("old.bbn", "# precious");

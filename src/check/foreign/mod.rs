@@ -81,8 +81,7 @@ fn check(draft: Draft, text: &str, diagnostics: &mut Vec<Diagnostic>) -> Option<
     }
 
     // What has an error gets a stand-in, so that cycles are reported in the same run.
-    let no_table =
-        || Definition::Table(Table { values: Vec::new(), layout: Layout::Dense, row_spans: Vec::new() });
+    let no_table = || Definition::Table(Table::new(Vec::new(), Layout::Dense, Vec::new()).into());
     let Declared { names, domains, .. } = declared;
     let variables: Vec<Variable> = itertools::izip!(&nodes, names, domains, &mut arcs, definitions)
         .map(|(node, name, domain, (parents, _), definition)| Variable {

@@ -54,7 +54,7 @@ impl<'a> Tables<'a> {
                 return self.gate(shape, parents, &strengths, &parameters, diagnostics).map(Definition::Gate);
             }
         };
-        table.map(Definition::Table)
+        table.map(|table| Definition::Table(table.into()))
     }
 
     /// What was rescaled, said once for the file.

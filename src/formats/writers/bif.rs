@@ -1,7 +1,8 @@
 //! BIF as bnlearn writes it: no quotes, which pgmpy discards, and labelled rows, whose order no reader can mistake.
 
 use super::names::{Names, Rules, is_printable};
-use super::{Outcome, Output, advance};
+use super::{Outcome, Output};
+use crate::network::advance;
 
 const VARIABLES: Rules = Rules {
     is_allowed: |character| character.is_alphanumeric() || "_-.".contains(character),

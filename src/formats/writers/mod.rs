@@ -13,7 +13,7 @@ use std::borrow::Cow;
 use super::{Format, Written};
 use crate::diagnostic::Diagnostic;
 use crate::diagnostic::words::{counted, grouped, listed, number};
-use crate::network::{Definition, Layout, Network, Table, VarId};
+use crate::network::{Definition, Layout, Network, VarId};
 
 /// A gate that a format could only hold with its states reversed is written as a table up to this size.
 const SMALL_TABLE_ENTRIES: f64 = 1024.0;
@@ -93,7 +93,9 @@ impl<'n> Output<'n> {
     fn table(&mut self, id: VarId) -> Outcome<Cow<'n, [f64]>> {
         let variable = &self.network[id];
         match &variable.definition {
-            Definition::Table(Table { values, layout: Layout::Dense, .. }) => return Ok(values.into()),
+            Definition::Table(table) if matches!(table.layout, Layout::Dense) => {
+                return Ok((&table.values).into());
+            }
             Definition::Table(_) => {}
             Definition::Function(_) | Definition::Gate(_) => self.expanded.push(id),
         }
@@ -139,16 +141,4 @@ impl<'n> Output<'n> {
 /// Text with no control characters but line feeds, and none that XML forbids.
 fn printable(text: &str) -> String {
     text.replace(|character| character != '\n' && !names::is_printable(character), " ")
-}
-
-/// Moves to the next combination of states, the last fastest, and gives how many of them started again.
-fn advance(states: &mut [usize], size_at: impl Fn(usize) -> usize) -> usize {
-    for (wrapped, (at, state)) in states.iter_mut().enumerate().rev().enumerate() {
-        *state += 1;
-        if *state < size_at(at) {
-            return wrapped;
-        }
-        *state = 0;
-    }
-    states.len()
 }

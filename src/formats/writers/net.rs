@@ -1,7 +1,8 @@
 //! Hugin's NET language, kept to what aGrUM reads too: it knows no `\"`, and only ASCII in a state.
 
 use super::names::{Names, Rules};
-use super::{Outcome, Output, advance, printable};
+use super::{Outcome, Output, printable};
+use crate::network::advance;
 
 const VARIABLES: Rules = Rules {
     reserved: &[

@@ -7,8 +7,8 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::names::{Names, Rules};
-use super::{Outcome, Output, SMALL_TABLE_ENTRIES, advance, printable};
-use crate::network::{Definition, Gate, Network, State, Strongest, VarId};
+use super::{Outcome, Output, SMALL_TABLE_ENTRIES, printable};
+use crate::network::{Definition, Gate, Network, State, Strongest, VarId, advance};
 
 pub fn write(out: &mut Output) -> Outcome {
     let ids = Rules { folds_case: true, ..Rules::IDENTIFIER };

@@ -16,7 +16,7 @@ use super::textbook::{Scene, cell_of, weight_in};
 use super::{Body, Chance, Inquiry, Sampling, claims};
 use crate::diagnostic::Diagnostic;
 use crate::diagnostic::words::counted;
-use crate::monitor::Interrupted;
+use crate::monitor::{Interrupted, Progress};
 use crate::network::{State, VarId};
 use crate::question::{Claim, Finding, Probability};
 use crate::wide::Wide;
@@ -158,7 +158,11 @@ impl Inquiry<'_> {
             tallies.iter().for_each(|tally| total.merge(tally));
             done += wave.len();
             if is_long {
-                monitor.report(done as f64 / BLOCKS as f64);
+                monitor.report(if done < BLOCKS {
+                    Progress::Share(done as f64 / BLOCKS as f64)
+                } else {
+                    Progress::Finished
+                });
             }
         }
         Ok(total)

@@ -3,8 +3,7 @@
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use crate::formats::writers::advance;
-use crate::network::State;
+use crate::network::{State, advance};
 
 /// Proving that patterns cover a table costs the square of their number, so more rows are left as they are.
 const MOST_FOLDED_ROWS: usize = 2000;

@@ -6,12 +6,12 @@ mod types;
 
 use itertools::Itertools;
 
-use super::{Outcome, Output, SMALL_TABLE_ENTRIES, advance, printable};
+use super::{Outcome, Output, SMALL_TABLE_ENTRIES, printable};
 use crate::diagnostic::{Diagnostic, Source, Sources};
 use crate::layout;
 use crate::network::name::{quoted, spell_state, spell_variable};
 use crate::network::{
-    Cause, Definition, Domain, Expr, Gate, Layout, Network, State, Strongest, Table, VarId, Variable,
+    Cause, Definition, Domain, Expr, Gate, Layout, Network, State, Strongest, VarId, Variable, advance,
 };
 use types::Types;
 
@@ -40,9 +40,9 @@ pub fn write(out: &mut Output) -> Outcome {
         let states = types.of(&variable.domain);
         match &variable.definition {
             Definition::Function(expr) => out.push(&[&states, " = ", &expr.spell(network)]),
-            Definition::Table(Table { values, layout: Layout::Patterns(patterns), .. }) => {
+            Definition::Table(table) if let Layout::Patterns(patterns) = &table.layout => {
                 heading(out, id, &states);
-                for (pattern, numbers) in patterns.iter().zip(values.chunks_exact(network.size(id))) {
+                for (pattern, numbers) in patterns.iter().zip(table.values.chunks_exact(network.size(id))) {
                     row(
                         out,
                         id,
