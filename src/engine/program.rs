@@ -23,6 +23,9 @@ const LONGEST_RUN: usize = 64;
 /// A table of this many entries is likely to be made by several threads.
 const SHARED_OUT: usize = 1 << 14;
 
+/// Each draw weighs every joint state of what a step removes, so there a step removes about this many at most.
+const MOST_WEIGHED: usize = 64;
+
 #[derive(Clone, Debug)]
 pub(super) struct Table {
     pub scope: Scope,
@@ -74,7 +77,8 @@ impl Program {
         let steps = Vec::with_capacity(4 * one);
         let mut program = Self { sizes, tables, one, steps, upward: 0, root: one, results: Vec::new() };
 
-        let product = Upward::new(&mut program, stages, order).multiply_all(order);
+        let most_removed = if matches!(shape.goal, Goal::Draws) { MOST_WEIGHED } else { usize::MAX };
+        let product = Upward::new(&mut program, stages, order, most_removed).multiply_all(order);
         let kept = if let Goal::Joint(kept) = &shape.goal { kept.as_slice() } else { &[] };
         program.root = program.push(kept.into(), product, one, Combine::Sum);
         program.upward = program.steps.len();
@@ -180,14 +184,16 @@ struct Upward<'a> {
     ranks: Vec<usize>,
     /// How many waiting tables have each variable.
     uses: Vec<usize>,
+    /// A step removes no further variable that would take it past this many joint states.
+    most_removed: usize,
 }
 
 impl<'a> Upward<'a> {
-    fn new(program: &'a mut Program, stages: &'a [Stage], order: &[Var]) -> Self {
+    fn new(program: &'a mut Program, stages: &'a [Stage], order: &[Var], most_removed: usize) -> Self {
         let (mut ranks, mut uses) = (vec![0; stages.len()], vec![0; stages.len()]);
         (0..).zip(order).for_each(|(rank, &variable)| ranks[variable] = rank);
         program.tables.iter().flat_map(|table| &table.scope).for_each(|&variable| uses[variable] += 1);
-        Self { program, stages, ranks, uses }
+        Self { program, stages, ranks, uses, most_removed }
     }
 
     fn multiply_all(mut self, order: &[Var]) -> TableId {
@@ -250,9 +256,18 @@ impl<'a> Upward<'a> {
                 scope.push(variable);
             }
         }
+        scope.sort_unstable_by_key(|&variable| self.ranks[variable]);
         let stage = scope.iter().map(|&variable| self.stages[variable]).min().unwrap_or(Stage::Kept);
         if stage != Stage::Kept {
-            scope.retain(|&mut variable| self.uses[variable] > 1 || self.stages[variable] != stage);
+            let mut removed = 0_usize;
+            scope.retain(|&mut variable| {
+                let with_it = removed.max(1).saturating_mul(self.program.sizes[variable]);
+                let goes = self.uses[variable] <= 1
+                    && self.stages[variable] == stage
+                    && (removed == 0 || with_it <= self.most_removed);
+                removed = if goes { with_it } else { removed };
+                !goes
+            });
         }
         self.lay_out(&mut scope, large);
         self.program.push(
@@ -264,7 +279,7 @@ impl<'a> Upward<'a> {
     }
 
     /// Orders a result's axes so that this step and the next ones have a long contiguous inner loop:
-    /// the larger operand's fastest axes stay fastest, and otherwise those that go last are.
+    /// the larger operand's fastest axes stay fastest, and otherwise those that go last are. `scope` comes in that order.
     fn lay_out(&self, scope: &mut Scope, large: TableId) {
         let inherited =
             self.program.tables[large].scope.iter().rev().take_while(|variable| scope.contains(variable));
@@ -280,7 +295,6 @@ impl<'a> Upward<'a> {
         }
         let is_shared_out = entries(scope, &self.program.sizes) >= SHARED_OUT;
         scope.retain(|variable| !fastest.contains(variable));
-        scope.sort_unstable_by_key(|&variable| self.ranks[variable]);
         if is_shared_out {
             // Threads divide a table along its slowest axis. While that lasts, each reads what it wrote itself.
             let divides = |variable: &Var| self.program.sizes[*variable] > 1;

@@ -30,6 +30,16 @@ fn cases_follow_the_prior_the_posterior_and_an_intervention() {
 }
 
 #[test]
+fn parents_with_many_joint_states_are_drawn_one_at_a_time() {
+    let model = "var R: bool ~ 0.5; var A: 1..20 ~ uniform; var B: 1..30 ~ uniform
+        var Seen: bool given R, A, B { true, 1..5, 1..3 => 1; false, 6..20, 30 => 0.5; _ => 0 }";
+    let cases = sample(model, &["-n", "20000", "--given", "Seen = true"]);
+    assert_first_column_is_true_with(2.0 / 3.0, &cases);
+    let distinct: std::collections::BTreeSet<&str> = cases.lines().skip(1).collect();
+    assert_eq!(distinct.len(), 5 * 3 + 15);
+}
+
+#[test]
 fn evidence_may_be_very_rare() {
     let model =
         "var R: bool ~ 0.5\nfor i in 1..4 { var C[i]: bool given R { true => 1e-100; false => 2e-100 } }";
