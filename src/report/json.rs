@@ -64,6 +64,17 @@ struct TableRow<'a> {
     standard_error: Option<f64>,
 }
 
+#[derive(serde::Serialize)]
+struct RankedNumber<'a, Given> {
+    variable: &'a str,
+    state: &'a str,
+    given: Given,
+    value: f64,
+    derivative: f64,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    cause: bool,
+}
+
 #[derive(Clone, Copy)]
 struct Record<'a> {
     answer: &'a Answer,
@@ -213,21 +224,18 @@ impl<'a> Record<'a> {
         }))
     }
 
-    fn influence(self, number: &Influence) -> Value {
+    fn influence(self, number: &Influence) -> impl Serialize {
         let conditions = row_conditions(self.network, number.variable, number.row);
-        let given = conditions.iter().map(|(parent, states)| {
-            (self.name(*parent), states.iter().map(|&state| self.state(*parent, state)).join(" | "))
+        let given = conditions.into_iter().map(move |(parent, states)| {
+            (self.name(parent), states.iter().map(|&state| self.state(parent, state)).join(" | "))
         });
-        let mut entry = json!({
-            "variable": self.name(number.variable),
-            "state": self.state(number.variable, number.state),
-            "given": Object(given),
-            "value": number.value,
-            "derivative": number.derivative,
-        });
-        if matches!(self.network[number.variable].definition, Definition::Gate(_)) {
-            entry["cause"] = true.into();
+        RankedNumber {
+            variable: self.name(number.variable),
+            state: self.state(number.variable, number.state),
+            given: Object(given),
+            value: number.value,
+            derivative: number.derivative,
+            cause: matches!(self.network[number.variable].definition, Definition::Gate(_)),
         }
-        entry
     }
 }
