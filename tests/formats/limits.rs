@@ -121,7 +121,7 @@ fn any_depth_of_nesting_is_read() {
 fn random_bytes_are_refused() {
     let mut random = Pcg64::seed_from_u64(1);
     for length in 0..300 {
-        let bytes: Vec<u8> = (0..length).map(|_| random.random()).collect();
+        let bytes: Vec<u8> = (0..length).map(|_| random.random::<u8>()).collect();
         for extension in EXTENSIONS {
             assert!(!refusal(extension, &String::from_utf8_lossy(&bytes)).labels.is_empty());
         }
