@@ -57,6 +57,7 @@ impl<'a> Node<'a> {
             .iter()
             .filter(|remark| remark.trim() != name.text)
             .flat_map(|remark| remark.trim().lines())
+            .flat_map(|line| line.split('\r'))
             .map(|line| line.replace(char::is_control, " ").trim().to_owned())
             .collect();
         Self { description: (!lines.is_empty()).then(|| lines.join("\n")), name, states }

@@ -30,6 +30,10 @@ fn xml_that_is_not_well_formed_is_refused_at_its_fault() {
         ("<BIF>", "<A b=\"&\"/></BIF>", "no known entity"),
         ("<BIF>", "<A b=c/></BIF>", "key=\"value\""),
         ("<BIF>", "<A b='c' b='d'/></BIF>", "an attribute twice"),
+        ("<BIF>", "<!-- open <A/> <!-- closed --></BIF>", "`--`"),
+        ("<BIF><A b='", "< 5'/></BIF>", "`&lt;`"),
+        ("<BIF>", "<A,></A,></BIF>", "`&lt;`"),
+        ("<BIF>", "<!DOCTYPE BIF></BIF>", "DOCTYPE"),
         ("<BIF><A>", "<5</A></BIF>", "`&lt;`"),
         ("\u{feff}<BIF>é", "</é>", "expected `</BIF>`"),
     ] {
@@ -43,13 +47,31 @@ fn xml_that_is_not_well_formed_is_refused_at_its_fault() {
 fn xml_names_have_their_entities_and_cdata_undone() {
     let network = network(
         "xml",
-        "<b:BIF xmlns:b='urn:bif'><b:NETWORK><VARIABLE><NAME>R&amp;<!-- and -->D</NAME>
+        "<!DOCTYPE BIF [ <!-- <!ENTITY a 'b'> --> ]><!-- <!ENTITY --><b:BIF xmlns:b='urn:bif'><b:NETWORK><VARIABLE><NAME>R&amp;<!-- and -->D</NAME>
          <OUTCOME><![CDATA[<5]]></OUTCOME><OUTCOME>&#8805;5</OUTCOME></VARIABLE>
          <DEFINITION><FOR>R&#x26;D</FOR><TABLE>0.25&#10;0.75</TABLE></DEFINITION></b:NETWORK></b:BIF>",
     );
     let id = network.find("R&D").unwrap();
     assert_eq!(network[id].domain.names(), ["<5", "≥5"]);
     assert_eq!(network.expand(id), [0.25, 0.75]);
+}
+
+#[test]
+fn a_namespace_declaration_is_no_attribute() {
+    let node = "<cpt xmlns:id='urn:u' id='A'><state id='a'/><probabilities>1</probabilities></cpt>";
+    assert_eq!(network("xdsl", &format!("<smile><nodes>{node}</nodes></smile>")).variables()[0].name, "A");
+}
+
+#[test]
+fn a_bad_number_is_blamed_behind_cdata_and_references() {
+    for numbers in ["<![CDATA[0.4 0.o6]]>", "0.4&#13;\n0.o6"] {
+        let text = format!(
+            "<BIF><NETWORK><DEFINITION><FOR>A</FOR><TABLE>{numbers}</TABLE></DEFINITION></NETWORK></BIF>"
+        );
+        let error = refusal("xml", &text);
+        assert!(error.message.ends_with("`0.o6`"), "{}", error.message);
+        assert_eq!(&text[error.span().unwrap().range()], "0.o6");
+    }
 }
 
 #[test]

@@ -15,6 +15,7 @@ use crate::diagnostic::{Diagnostic, FileId, Span};
 const MOST_ELEMENTS: usize = 1 << 25;
 
 const BARE_AMPERSAND: &str = "this `&` starts no known entity; the sign itself is written `&amp;`";
+const BARE_LESS_THAN: &str = "a `<` starts no tag here; the sign itself is written `&lt;`";
 
 /// The place of an element.
 pub struct Outline {
@@ -39,6 +40,8 @@ pub fn outlines(text: &str, file: FileId) -> Read<Vec<Outline>> {
     let place = |reader: &Reader<_>| text.len() - unmarked.len() + reader.buffer_position() as usize;
     let mut reader = Reader::from_str(unmarked);
     reader.config_mut().expand_empty_elements = true;
+    // A comment that is left open would otherwise hide all up to the end of the next.
+    reader.config_mut().check_comments = true;
     let (mut outlines, mut open) = (Vec::<Outline>::new(), Vec::new());
     loop {
         let start = place(&reader);
@@ -56,6 +59,12 @@ pub fn outlines(text: &str, file: FileId) -> Read<Vec<Outline>> {
             Event::Start(_) if outlines.len() == MOST_ELEMENTS => {
                 return Err(too_many(MOST_ELEMENTS, "XML element", Span::new(file, start..start + 1)));
             }
+            Event::Start(tag) if let Some(at) = tag.find('<') => {
+                return Err(ill_formed(
+                    start + if tag[..at].contains('=') { 1 + at } else { 0 },
+                    BARE_LESS_THAN,
+                ));
+            }
             Event::Start(tag) => {
                 check_tag(&tag).map_err(|cause| ill_formed(start, cause))?;
                 open.push(outlines.len());
@@ -68,6 +77,10 @@ pub fn outlines(text: &str, file: FileId) -> Read<Vec<Outline>> {
             Event::GeneralRef(_) if escape::unescape(&text[start..end]).is_err() => {
                 return Err(ill_formed(start, BARE_AMPERSAND));
             }
+            Event::DocType(_) if !outlines.is_empty() => {
+                return Err(ill_formed(start, "the DOCTYPE must come before the elements"));
+            }
+            Event::DocType(_) => refuse_entities(text, start..end, file)?,
             Event::Text(words) if open.is_empty() && !words.trim().is_empty() => {
                 let at = end - words.trim_start().len();
                 return Err(ill_formed(at, "there is text outside the outermost element"));
@@ -80,9 +93,29 @@ pub fn outlines(text: &str, file: FileId) -> Read<Vec<Outline>> {
     }
 }
 
+/// No tool declares entities, and a few of them can stand for gigabytes.
+fn refuse_entities(text: &str, doctype: Range<usize>, file: FileId) -> Read<()> {
+    let mut at = doctype.start;
+    while let Some(next) = text[at..doctype.end].find("<!") {
+        at += next;
+        if text[at..].starts_with("<!ENTITY") {
+            let error =
+                malformed("XML entity declarations are not read", Span::new(file, at..at + "<!ENTITY".len()));
+            return Err(error.hint("write each entity's text where it is used").into());
+        }
+        let comment = text[at..doctype.end].strip_prefix("<!--");
+        at += comment.map_or("<!".len(), |rest| "<!--".len() + rest.find("-->").unwrap_or(rest.len()));
+    }
+    Ok(())
+}
+
 fn check_tag(tag: &BytesStart) -> Result<(), &'static str> {
-    if !tag.starts_with(|first: char| first.is_alphabetic() || first == '_') || tag.contains('<') {
-        return Err("a `<` starts no tag here; the sign itself is written `&lt;`");
+    let is_in_name =
+        |character: char| character.is_alphanumeric() || matches!(character, '_' | '-' | '.' | ':');
+    if !tag.starts_with(|first: char| first.is_alphabetic() || first == '_')
+        || !tag.name().into_inner().chars().all(is_in_name)
+    {
+        return Err(BARE_LESS_THAN);
     }
     for attribute in tag.attributes() {
         let attribute = attribute.map_err(|error| match error {

@@ -15,12 +15,6 @@ use crate::formats::draft::{Name, Numbers};
 static CONTENT: Dialect = Dialect::new(b",", &[("<!--", "-->")]);
 
 pub fn read<'a>(text: &'a str, file: FileId, found: &mut Found<'a>) -> Read<()> {
-    // No tool declares entities, and a few of them can stand for gigabytes.
-    if let Some(at) = memchr::memmem::find(text.as_bytes(), b"<!ENTITY") {
-        let error =
-            malformed("XML entity declarations are not read", Span::new(file, at..at + "<!ENTITY".len()));
-        return Err(error.hint("write each entity's text where it is used").into());
-    }
     let mended = markup::mend(text);
     let document =
         Document { outlines: markup::outlines(&mended, file)?, mended: &mended, source: text, file };
@@ -115,6 +109,7 @@ impl<'d, 'a> Element<'d, 'a> {
         let attribute = attributes
             .with_checks(false)
             .flatten()
+            .filter(|attribute| attribute.key.as_namespace_binding().is_none())
             .find(|attribute| attribute.key.local_name().into_inner().eq_ignore_ascii_case(key))?;
         let start = attribute.value.as_ptr().addr() - self.document.mended.as_ptr().addr();
         let value = attribute.normalized_value(XmlVersion::Implicit1_0).ok()?;
@@ -155,8 +150,17 @@ impl<'d, 'a> Element<'d, 'a> {
         // The source shows where each number is, but only the decoded text has CDATA and `&#10;` undone.
         let content = self.content();
         scan(&self.document.source[..content.end], content.start).or_else(|error| {
-            let has_only_text = self.children().next().is_none();
-            let mut numbers = scan(&self.decoded(), 0).ok().filter(|_| has_only_text).ok_or(error)?;
+            if self.children().next().is_some() || matches!(self.decoded(), Cow::Borrowed(_)) {
+                return Err(error);
+            }
+            let decoded = self.decoded();
+            let mut numbers = scan(&decoded, 0).map_err(|mut error| {
+                let word = &decoded[error.labels[0].span.range()];
+                let found = self.document.source[content.clone()].rfind(word).map(|at| content.start + at);
+                let bytes = found.map_or(content.clone(), |start| start..start + word.len());
+                error.labels[0].span = Span::new(self.document.file, bytes);
+                error
+            })?;
             numbers.places.fill(content.start as u32..content.end as u32);
             Ok(numbers)
         })
