@@ -3,6 +3,7 @@
 use std::io::{Read, Write};
 
 use itertools::Itertools;
+use rustc_hash::FxHashSet;
 
 use super::cell::{write_name, write_text};
 use super::columns::{Columns, Survey};
@@ -105,6 +106,9 @@ pub fn score(
     };
     if !options.omit_header {
         out.write_all(&output_header(network, &columns, &targets))?;
+        if let Some(warning) = stale_column(network, &columns, &targets) {
+            complain(&Complaint { diagnostics: vec![warning], sources: Sources::default() });
+        }
     }
 
     let width = targets.iter().map(|&target| network.size(target)).sum::<usize>() + 1;
@@ -182,18 +186,36 @@ fn read_columns(
     Ok((columns, first_cases))
 }
 
+fn answer_titles(network: &Network, targets: &[VarId]) -> impl Iterator<Item = String> {
+    let variables = targets.iter().map(|&target| &network[target]);
+    let posteriors = variables.flat_map(|variable| {
+        variable.domain.names().iter().map(|state| format!("{}={state}", variable.name))
+    });
+    posteriors.chain(["log_evidence".into()])
+}
+
 fn output_header(network: &Network, columns: &Columns, targets: &[VarId]) -> Vec<u8> {
     let mut out = Vec::new();
     for &cell in &columns.copied {
         write_text(&mut out, &columns.titles[cell]);
         out.push(b',');
     }
-    for variable in targets.iter().map(|&target| &network[target]) {
-        for state in variable.domain.names() {
-            write_name(&mut out, &format!("{}={state}", variable.name));
-            out.push(b',');
-        }
+    for title in answer_titles(network, targets) {
+        write_name(&mut out, &title);
+        out.push(b',');
     }
-    out.extend_from_slice(b"log_evidence\n");
+    out.pop();
+    out.push(b'\n');
     out
+}
+
+/// Cases that were scored before have columns that a reader would take for the new answers.
+fn stale_column(network: &Network, columns: &Columns, targets: &[VarId]) -> Option<Diagnostic> {
+    let copied: FxHashSet<&str> = columns.copied.iter().map(|&cell| &*columns.titles[cell]).collect();
+    let title = answer_titles(network, targets).find(|title| copied.contains(&**title))?;
+    Some(
+        Diagnostic::warning("duplicate-column", format!("the output has two columns `{title}`"))
+            .note("the first is copied from the cases, and the last holds the new answers")
+            .hint("remove or rename the earlier answers before you score again"),
+    )
 }

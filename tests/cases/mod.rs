@@ -220,3 +220,14 @@ fn a_bad_header_leaves_the_output_file_alone() {
     assert_eq!((run("Wett\ntrue\n"), scratch.read("out.csv").as_str()), (1, "precious"));
     assert_eq!((run("Wet\ntrue\n"), scratch.read("out.csv").lines().count()), (0, 2));
 }
+
+#[test]
+fn earlier_answers_among_the_cases_get_a_warning() {
+    let run = score(crate::cli::RAIN, "Wet,Rain=true\ntrue,0.1\n", &["--target", "Rain"]).succeeded();
+    assert!(
+        run.stdout.starts_with("Rain=true,Rain=true,Rain=false,log_evidence\n0.1,0.69"),
+        "{}",
+        run.stdout
+    );
+    assert!(run.stderr.contains("warning[duplicate-column]: the output has two columns `Rain=true`"));
+}
