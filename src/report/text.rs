@@ -136,6 +136,14 @@ impl<'a> Page<'a> {
         }
         columns.iter().enumerate().for_each(|(at, (_, labels))| grid.make_room(at, labels));
         let (row_cells, mut places) = (if is_wide { width } else { 1 }, vec![0; columns.len()]);
+        if cells.len() > PAGE_CELLS {
+            for at in 0..row_cells {
+                grid.make_room(
+                    columns.len() + at,
+                    cells[at..].iter().step_by(row_cells).map(|&cell| self.cell(cell)),
+                );
+            }
+        }
         cells.chunks(PAGE_CELLS.next_multiple_of(row_cells)).map(move |page| {
             for cells in page.chunks(row_cells) {
                 let labels = columns.iter().zip(&places).map(|((_, labels), &at)| Cow::from(&*labels[at]));

@@ -145,6 +145,15 @@ fn a_table_of_many_pages_has_every_row_in_order_and_in_line() {
 }
 
 #[test]
+fn a_wide_number_on_a_later_page_widens_the_first() {
+    let model =
+        "var N: 1..5000 ~ uniform; var B: bool given N { 5000 => 0.000125; _ => 0.5 }; query P(B | N)";
+    let text = run(model, &[]).succeeded().stdout;
+    assert!(text.starts_with("P(B | N)\n  N     │  true      false\n  1     │  0.5       0.5\n"));
+    assert!(text.ends_with("  5000  │  0.000125  0.999875\n"));
+}
+
+#[test]
 fn numbers_of_equal_influence_are_ranked_as_declared() {
     let model = "for i in 1..30 { var Part[i]: bool ~ 0.137 }
         var Down: bool = count(Part[*]) > 3
