@@ -38,6 +38,8 @@ pub(crate) struct Repl<'a> {
     /// What `:reload` reads.
     file: Option<PathBuf>,
     changes: VecDeque<Change>,
+    /// How many more entries `:undo` may take back.
+    undoable: usize,
     watch: Option<Watch>,
     /// Counted, so that a diagnostic can say which it points into.
     entries: usize,
@@ -58,6 +60,7 @@ impl<'a> Repl<'a> {
             input,
             file,
             changes: VecDeque::new(),
+            undoable: 0,
             watch: None,
             entries: 0,
             has_quit: false,
@@ -128,6 +131,7 @@ impl<'a> Repl<'a> {
         if self.changes.len() == MOST_UNDONE {
             self.changes.pop_front();
         }
+        self.undoable = MOST_UNDONE.min(self.undoable + change.entries.len());
         self.changes.push_back(change);
     }
 

@@ -102,6 +102,14 @@ fn a_failed_entry_changes_nothing() {
 }
 
 #[test]
+fn undo_goes_back_a_hundred_entries_however_they_came() {
+    let declarations: String = (0..150).map(|at| format!("var X{at}: bool ~ 0.5\n")).collect();
+    let run = pipe(&format!("{declarations}{}P(X49 = true)", ":undo\n".repeat(101))).succeeded();
+    let end = "Undone: var X50: bool ~ 0.5\nThere is nothing to undo.\nP(X49 = true) = 0.5\n";
+    assert!(run.stdout.ends_with(end), "{}", run.stdout);
+}
+
+#[test]
 fn undo_takes_back_constants_too() {
     let run = pipe("let p = 0.1\nlet p = 0.3\n:undo\nvar X: bool ~ p\nP(X = true)").succeeded();
     assert_eq!(run.stdout, "Undone: let p = 0.3\nP(X = true) = 0.1\n");
