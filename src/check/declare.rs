@@ -22,9 +22,13 @@ pub(super) enum Pending<'p> {
 }
 
 impl Pending<'_> {
-    /// Roughly the bytes of text that are left to check.
+    /// Roughly the bytes of text that are left to check. The steps of a loop count for nothing, so that
+    /// they stay together and share their tables.
     pub fn length(&self) -> usize {
-        let Self::Written(var, _) = self else { return 0 };
+        let var = match self {
+            Self::Written(var, scope) if scope.is_outermost() => var,
+            _ => return 0,
+        };
         let end = match &var.definition {
             ast::Definition::Prior(distribution) => distribution.span,
             ast::Definition::Table(_, Rows::Written(rows)) => rows.span,
@@ -157,6 +161,8 @@ impl<'p> Declarations<'p> {
             Some(_) if self.roots[at] < root => {
                 (self.variables[at], self.pending[at], self.roots[at]) = (variable, pending, root)
             }
+            // A loop that was left open has taken in the rest of the file.
+            Some(first) if first.span == span && context.log.has_found("unclosed-bracket") => return None,
             Some(first) => return context.fail(declared_again(&variable.name, first.span, span)),
         }
         Some(id)

@@ -56,8 +56,8 @@ pub(super) struct Log {
     doubtful: RefCell<FxHashSet<String>>,
     is_all_doubtful: Cell<bool>,
     spent: [Cell<usize>; 4],
-    /// What is not this log's to spend, if it is one of several.
-    withheld: [usize; 4],
+    /// For a log that is one of several: what is not its to spend. Its errors are never shown.
+    withheld: Option<[usize; 4]>,
     is_exhausted: Cell<bool>,
     /// Set when a check reads a loop's variable or names a variable, so may differ from step to step.
     pub varies: Cell<bool>,
@@ -81,7 +81,7 @@ impl Log {
         if count < 2 || self.has_errors() || self.index.is_some() {
             return None;
         }
-        let withheld = Limit::ALL.map(|limit| limit.most() - self.left(limit) / count);
+        let withheld = Some(Limit::ALL.map(|limit| limit.most() - self.left(limit) / count));
         Some((0..count).map(|_| Self { withheld, ..Self::default() }).collect())
     }
 
@@ -91,12 +91,19 @@ impl Log {
         part.diagnostics.take().into_iter().for_each(|warning| self.report(warning));
     }
 
+    pub fn has_found(&self, code: &str) -> bool {
+        self.diagnostics.borrow().iter().any(|diagnostic| diagnostic.code == code)
+    }
+
     pub fn has_errors(&self) -> bool {
         self.diagnostics.borrow().iter().any(Diagnostic::is_error)
     }
 
     /// Keeps a diagnostic, unless an earlier step of a loop made the same mistake in the same place.
     pub fn report(&self, diagnostic: Diagnostic) {
+        if self.withheld.is_some() && diagnostic.is_error() {
+            self.is_exhausted.set(true);
+        }
         if self.reported.borrow_mut().insert((diagnostic.code, diagnostic.span())) {
             self.diagnostics.borrow_mut().push(diagnostic);
         }
@@ -113,7 +120,7 @@ impl Log {
     }
 
     pub fn wants_suggestions(&self) -> bool {
-        self.diagnostics.borrow().len() < MOST_SUGGESTIONS
+        self.withheld.is_none() && self.diagnostics.borrow().len() < MOST_SUGGESTIONS
     }
 
     /// Runs the check of a line, unless it has failed before.
@@ -156,7 +163,9 @@ impl Log {
     }
 
     fn left(&self, limit: Limit) -> usize {
-        limit.most() - self.withheld[limit as usize] - self.spent[limit as usize].get()
+        limit.most()
+            - self.withheld.map_or(0, |withheld| withheld[limit as usize])
+            - self.spent[limit as usize].get()
     }
 
     /// Fails now if spending this much later would.

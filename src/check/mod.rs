@@ -94,7 +94,17 @@ impl Model {
         if Arc::ptr_eq(&self.program, &recipe.0) {
             return self.clone();
         }
-        define::model(recipe.0, sources, &Log::default(), |_| ()).0
+        if let [Unit::Foreign(network)] = &recipe.0.roots[..] {
+            return Self::of_foreign_file(Arc::clone(network), recipe.0);
+        }
+        let log = Log::default();
+        let (model, ()) = define::model(recipe.0, sources, &log, |_| ());
+        assert!(!log.has_errors(), "it was sound before");
+        model
+    }
+
+    fn of_foreign_file(network: Arc<Network>, program: Arc<Program>) -> Self {
+        Self { network, program, globals: Arc::default() }
     }
 
     /// The network.
@@ -151,9 +161,7 @@ fn whole_file(sources: &mut Sources, file: FileId, loader: &dyn Loader, log: &Lo
     let mut program = Program::default();
     let root = program.add(sources, file, loader, log);
     let (model, statements) = match root {
-        Unit::Foreign(network) => {
-            (Model { network, program: program.into(), globals: Arc::default() }, Vec::new())
-        }
+        Unit::Foreign(network) => (Model::of_foreign_file(network, program.into()), Vec::new()),
         Unit::Language(tree) => {
             statement::doubt_bare_declarations(&tree, sources, log);
             define::model(program.into(), sources, log, |context| context.statements(&tree, Dialect::File))

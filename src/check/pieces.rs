@@ -1,6 +1,7 @@
 //! A long list of checks, made on all cores with the same outcome as in turn.
 
 use std::ops::Range;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
 
@@ -29,10 +30,19 @@ pub(super) fn check_all<T: Send>(
         count += 1;
     }
     let Some(logs) = log.divide(pieces.len()) else { return check(0..count, log) };
-    let outcomes: Vec<_> =
-        pieces.into_par_iter().zip(logs).map(|(piece, own)| (check(piece, &own), own)).collect();
+    let first_failed = AtomicUsize::new(usize::MAX);
+    let attempt = |(piece, own): (Range<usize>, Log)| {
+        let start = piece.start;
+        let results = (start < first_failed.load(Ordering::Relaxed)).then(|| check(piece, &own))?;
+        if own.has_errors() {
+            first_failed.fetch_min(start, Ordering::Relaxed);
+            return None;
+        }
+        Some((results, own))
+    };
+    let outcomes: Vec<_> = pieces.into_par_iter().zip(logs).map(attempt).collect();
     let mut checked = Vec::with_capacity(count);
-    for (results, own) in outcomes.into_iter().take_while(|(_, own)| !own.has_errors()) {
+    for (results, own) in outcomes.into_iter().map_while(|outcome| outcome) {
         log.absorb(own);
         checked.extend(results);
     }

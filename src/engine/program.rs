@@ -279,7 +279,8 @@ impl<'a> Upward<'a> {
     }
 
     /// Orders a result's axes so that this step and the next ones have a long contiguous inner loop:
-    /// the larger operand's fastest axes stay fastest, and otherwise those that go last are. `scope` comes in that order.
+    /// the larger operand's fastest axes stay fastest, and otherwise those that go last are.
+    /// `scope` comes sorted, the first variable to go first.
     fn lay_out(&self, scope: &mut Scope, large: TableId) {
         let inherited =
             self.program.tables[large].scope.iter().rev().take_while(|variable| scope.contains(variable));

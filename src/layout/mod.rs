@@ -9,7 +9,9 @@ mod spacing;
 use std::ops::Range;
 
 use crate::diagnostic::{Diagnostic, FileId, Sources, Span};
-use crate::syntax::ast::{Block, Cause, Definition, ExprKind, Item, ItemKind, Line, PlainForm, Row, Rows};
+use crate::syntax::ast::{
+    Block, Cause, Definition, ExprKind, Item, ItemKind, Line, PlainForm, PlainRow, Row, Rows,
+};
 use crate::syntax::{self, Lexer, Token};
 use columns::Printed;
 
@@ -83,21 +85,17 @@ impl Element for Item {
         let (first, start) = (printer.lines.len(), self.span.start as usize);
         let ItemKind::Var(var) = &self.kind else { return printer.tokens(self.span.range(), depth) };
         match &var.definition {
-            Definition::Table(parents, Rows::Written(rows)) => {
-                printer.braced(start, rows, depth);
-                if parents.len() == 1 && is_pair_of_chances(rows) {
-                    printer.join_block(first);
+            Definition::Table(parents, rows) => {
+                match rows {
+                    Rows::Written(block) => printer.braced(start, block, depth),
+                    Rows::Plain(plain) => {
+                        let line =
+                            |row: &PlainRow| Line::One(Span { start: row.start, end: row.end, ..plain.span });
+                        let block = Block { lines: plain.rows.iter().map(line).collect(), span: plain.span };
+                        printer.braced(start, &block, depth);
+                    }
                 }
-            }
-            Definition::Table(parents, Rows::Plain(plain)) => {
-                let lines = plain
-                    .rows
-                    .iter()
-                    .map(|row| Line::One(Span { start: row.start, end: row.end, ..plain.span }));
-                printer.braced(start, &Block { lines: lines.collect(), span: plain.span }, depth);
-                let are_chances =
-                    || plain.rows.iter().all(|row| matches!(row.form, PlainForm::Chance | PlainForm::Word));
-                if parents.len() == 1 && plain.rows.len() == 2 && are_chances() {
+                if parents.len() == 1 && is_pair_of_chances(rows) {
                     printer.join_block(first);
                 }
             }
@@ -114,9 +112,13 @@ impl Element for Item {
 }
 
 /// Whether a table is as small as `{ true => 0.9; false => 0.2 }`.
-fn is_pair_of_chances(rows: &Block<Row>) -> bool {
+fn is_pair_of_chances(rows: &Rows) -> bool {
     let is_chance = |line: &Line<Row>| matches!(line, Line::One(row) if !matches!(row.distribution.value.kind, ExprKind::List(_)));
-    rows.lines.len() == 2 && rows.lines.iter().all(is_chance)
+    let is_plain_chance = |row: &PlainRow| matches!(row.form, PlainForm::Chance | PlainForm::Word);
+    match rows {
+        Rows::Written(block) => block.lines.len() == 2 && block.lines.iter().all(is_chance),
+        Rows::Plain(plain) => plain.rows.len() == 2 && plain.rows.iter().all(is_plain_chance),
+    }
 }
 
 impl Printer<'_> {

@@ -1,7 +1,5 @@
 //! A table as one factor or, where its wildcards stand for too many rows, as a chain that tries each row in turn.
 
-use std::borrow::Cow;
-
 use smallvec::smallvec;
 
 use super::expr::Term;
@@ -32,7 +30,7 @@ impl<'a> Lowering<'a, '_> {
         }
         let values = self.network.dense_values(variable, table);
         let (values, terms) = match self.purpose {
-            Purpose::Weights => (Cow::Borrowed(values), None),
+            Purpose::Weights => (values, None),
             Purpose::Derivatives => (
                 values.iter().map(|&value| if value == 0.0 { MOVABLE_ZERO } else { value }).collect(),
                 matches!(table.layout, Layout::Patterns(_)).then(|| self.written_numbers(variable, table)),

@@ -34,7 +34,7 @@ const NEWS_INTERVAL: Duration = Duration::from_secs(1);
 const LONGER: [Duration; 2] = [Duration::from_secs(3), Duration::from_secs(60)];
 /// What inference may hold, beside an editor.
 const MEMORY_BYTES: u64 = 1 << 30;
-/// As much stack as the main thread has, which the limits on nesting assume.
+/// As much stack as the main thread has, so that the editor answers whatever the program does.
 pub const STACK_BYTES: usize = 8 << 20;
 /// Of a query in a loop, only the first few rounds are answered. An assertion is tested in all.
 const MOST_ROUNDS: usize = 4;

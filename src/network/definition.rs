@@ -1,9 +1,13 @@
-//! How a variable depends on its parents, kept as it was written and never expanded.
+//! How a variable depends on its parents, kept as it was written.
 
+use std::borrow::Cow;
 use std::sync::{Arc, OnceLock};
 
 use super::{Expr, Matcher, Network, Pattern, State, StateSet, VarId};
 use crate::diagnostic::Span;
+
+/// An expanded table is kept if it is at most this many times what was written, so memory follows the files.
+const MOST_KEPT_GROWTH: usize = 32;
 
 /// A variable's distribution given its parents.
 #[derive(Clone, Debug)]
@@ -25,8 +29,8 @@ pub struct Table {
     pub layout: Layout,
     /// Where each row was written.
     pub row_spans: Vec<Span>,
-    /// With [`Layout::Patterns`], the values in dense order, once they have been needed.
-    expanded: OnceLock<Box<[f64]>>,
+    /// With [`Layout::Patterns`], the values in dense order, if they have been needed and are few.
+    expanded: OnceLock<Vec<f64>>,
 }
 
 impl Table {
@@ -163,26 +167,25 @@ impl Network {
         }
     }
 
-    /// `variable`'s `table` in [`Layout::Dense`] order, which is kept for the next question. The caller
+    /// `variable`'s `table` in [`Layout::Dense`] order, for a question that may be asked again. The caller
     /// checks first that it is small enough.
-    pub fn dense_values<'t>(&self, variable: VarId, table: &'t Table) -> &'t [f64] {
-        if matches!(table.layout, Layout::Dense) {
-            return &table.values;
+    pub fn dense_values<'t>(&self, variable: VarId, table: &'t Table) -> Cow<'t, [f64]> {
+        let growth = || self.combinations(&self[variable].parents) as usize / table.row_spans.len();
+        match table.layout {
+            Layout::Dense => table.values.as_slice().into(),
+            Layout::Patterns(_) if growth() > MOST_KEPT_GROWTH => self.expand(variable).into(),
+            Layout::Patterns(_) => table.expanded.get_or_init(|| self.expand(variable)).into(),
         }
-        table.expanded.get_or_init(|| {
-            let (size, parents) = (self.size(variable), &self[variable].parents);
-            let winners = table.winning_rows(parents.iter().map(|&parent| self.size(parent)));
-            let mut values = Vec::with_capacity(winners.len() * size);
-            winners.iter().for_each(|row| values.extend_from_slice(&table.values[row * size..][..size]));
-            values.into()
-        })
     }
 
     /// `variable`'s full table in [`Layout::Dense`] order. The caller checks first that it is small enough.
     pub fn expand(&self, variable: VarId) -> Vec<f64> {
         let (parents, size) = (&self[variable].parents, self.size(variable));
         if let Definition::Table(table) = &self[variable].definition {
-            return self.dense_values(variable, table).to_vec();
+            let winners = table.winning_rows(parents.iter().map(|&parent| self.size(parent)));
+            let mut values = Vec::with_capacity(winners.len() * size);
+            winners.iter().for_each(|row| values.extend_from_slice(&table.values[row * size..][..size]));
+            return values;
         }
         let mut values = vec![0.0; self.combinations(parents) as usize * size];
         for (row, chances) in values.chunks_exact_mut(size).enumerate() {

@@ -1,6 +1,9 @@
 //! Texts long enough to be parsed and checked in pieces, which must change nothing.
 
+use std::sync::Arc;
+
 use bbnc::diagnostic::Span;
+use bbnc::network::Definition;
 use itertools::Itertools;
 
 use super::harness::{Outcome, check};
@@ -67,4 +70,24 @@ fn the_deepest_nesting_fits_the_stack_of_every_thread() {
 fn one_variable_may_take_more_than_its_share_of_a_limit() {
     let steps = "var @: bool given X0 { for i in 1..2500000 {}; true => 0.25; false => 1 }";
     assert_eq!(check(&chain(&[(1_500, steps)])).table("X1500")[0], 0.25);
+}
+
+#[test]
+fn the_steps_of_a_loop_share_one_table() {
+    let steps = "for t in 1..3000 { var Y[t]: bool given X0 { true => 0.25; false => 1 } }";
+    let outcome = check(&format!("{}\n{steps}", chain(&[])));
+    let table = |at: usize| match &outcome.model().network().variables()[LINKS + at].definition {
+        Definition::Table(table) => Arc::as_ptr(table),
+        other => panic!("{other:?}"),
+    };
+    assert_eq!(table(0), table(2_999));
+}
+
+#[test]
+fn near_names_are_suggested_for_the_first_mistakes_only() {
+    let misspelt =
+        (1..LINKS).map(|at| (at, "var @: bool given x0 { true => 0.1; false => 0.2 }")).collect_vec();
+    let errors = check(&chain(&misspelt)).checked.diagnostics;
+    assert_eq!(errors.len(), LINKS - 1);
+    assert_eq!([&errors[0], &errors[LINKS - 2]].map(|error| error.fixes.len()), [1, 0]);
 }
