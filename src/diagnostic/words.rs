@@ -75,8 +75,12 @@ pub fn significant(value: f64, digits: usize) -> String {
     }
 }
 
-/// An error from the system without its number, as the end of a sentence.
+/// An error from the system without its number, as the end of a sentence. The commonest reads alike on every system.
 pub fn reason(error: &std::io::Error) -> String {
     let text = error.to_string();
-    text.split_once(" (os error").map_or(text.clone(), |(words, _)| words.to_lowercase())
+    match text.split_once(" (os error") {
+        Some(_) if error.kind() == std::io::ErrorKind::NotFound => "no such file or directory".into(),
+        Some((words, _)) => words.trim_end_matches('.').to_lowercase(),
+        None => text,
+    }
 }
