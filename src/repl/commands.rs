@@ -208,9 +208,11 @@ impl Repl<'_> {
         self.session.go_back(change.before);
         self.file = change.file;
         let (undone, kept) = change.entries.split_last().expect("a change has an entry");
-        let after = (self.entries, self.undoable - 1, self.watch.take());
-        self.declare_all(kept)?;
-        (self.entries, self.undoable, self.watch) = after;
+        let after = (self.entries, self.undoable - 1);
+        if !kept.is_empty() {
+            self.declare_together(kept, true).expect("the start of a sound run is sound");
+        }
+        (self.entries, self.undoable) = after;
         let lines = undone.lines().skip_while(|line| line.trim_start().starts_with('#'));
         self.tell(&format!("Undone: {}", clipped(&lines.flat_map(str::split_whitespace).join(" "))))?;
         self.show_watch()

@@ -6,6 +6,7 @@
 use std::io;
 
 use super::{Change, Repl};
+use crate::diagnostic::Diagnostic;
 
 /// A run this long is not being typed, so it is worth waiting for its next entry.
 pub(super) const LONGEST_TYPED: usize = 16;
@@ -16,7 +17,11 @@ impl Repl<'_> {
         match entries {
             [] => Ok(()),
             [entry] => self.change(entry, |repl| repl.evaluate(entry)),
-            _ if self.declare_together(entries) => Ok(()),
+            // Finding the entry of each warning in a long run would check the model again for each.
+            _ if let Some(warnings) = self.declare_together(entries, entries.len() >= LONGEST_TYPED) => {
+                self.report(&warnings);
+                Ok(())
+            }
             _ => {
                 let (first, second) = entries.split_at(entries.len() / 2);
                 self.declare_all(first)?;
@@ -25,13 +30,15 @@ impl Repl<'_> {
         }
     }
 
-    /// Changes nothing unless each entry just adds a variable, whose parents come before it.
-    fn declare_together(&mut self, entries: &[String]) -> bool {
+    /// Changes nothing unless each entry just adds a variable, whose parents come before it. Gives the warnings.
+    pub(super) fn declare_together(&mut self, entries: &[String], may_warn: bool) -> Option<Vec<Diagnostic>> {
         let (before, known) = (self.session.snapshot(), self.session.network().len());
         let name = format!("entries {} to {}", self.entries + 1, self.entries + entries.len());
         let script = self.session.declare(&name, &entries.join("\n\n"));
         let network = self.session.network();
-        let is_same = script.is_ok_and(|script| script.statements.is_empty() && script.warnings.is_empty())
+        let is_same = script
+            .as_ref()
+            .is_ok_and(|script| script.statements.is_empty() && (may_warn || script.warnings.is_empty()))
             && network.len() == known + entries.len()
             && network
                 .ids()
@@ -46,6 +53,6 @@ impl Repl<'_> {
         } else {
             self.session.restore(before);
         }
-        is_same
+        script.ok().filter(|_| is_same).map(|script| script.warnings)
     }
 }

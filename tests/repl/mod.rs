@@ -110,6 +110,15 @@ fn undo_goes_back_a_hundred_entries_however_they_came() {
 }
 
 #[test]
+fn a_long_run_with_warnings_is_checked_once_and_warns_once() {
+    let idle = |at| format!("var X{at}: bool given Rain {{ _ => 0.5 }}\n");
+    let run = pipe(&format!("{}:undo\nP(X16 = true)", (0..18).map(idle).collect::<String>())).succeeded();
+    assert!(run.stdout.ends_with("P(X16 = true) = 0.5\n"), "{}", run.stdout);
+    assert_eq!(run.stderr.matches("[unused-parent]").count(), 18);
+    assert_eq!(run.stderr.matches("entries 1 to 18").count(), 18, "{}", run.stderr);
+}
+
+#[test]
 fn undo_takes_back_constants_too() {
     let run = pipe("let p = 0.1\nlet p = 0.3\n:undo\nvar X: bool ~ p\nP(X = true)").succeeded();
     assert_eq!(run.stdout, "Undone: let p = 0.3\nP(X = true) = 0.1\n");
