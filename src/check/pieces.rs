@@ -29,7 +29,9 @@ pub(super) fn check_all<T: Send>(
         }
         count += 1;
     }
-    let Some(logs) = log.divide(pieces.len()) else { return check(0..count, log) };
+    let Some(logs) = log.divide(pieces.len()).filter(|_| rayon::current_num_threads() > 1) else {
+        return check(0..count, log);
+    };
     let first_failed = AtomicUsize::new(usize::MAX);
     let attempt = |(piece, own): (Range<usize>, Log)| {
         let start = piece.start;

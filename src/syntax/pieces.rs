@@ -6,7 +6,7 @@
 use memchr::memmem;
 use rayon::prelude::*;
 
-use super::ast::File;
+use super::ast::{File, Line};
 use super::parse_stream;
 use super::stream::Stream;
 use crate::diagnostic::{Diagnostic, FileId};
@@ -22,7 +22,7 @@ pub(super) fn parse(text: &str, file: FileId) -> (File, Vec<Diagnostic>) {
         Some(from + 1 + memmem::find(text.as_bytes().get(from..)?, b"\nvar ")?)
     };
     let bounds: Vec<usize> = std::iter::successors(Some(0), next).chain([text.len()]).collect();
-    if bounds.len() == 2 {
+    if bounds.len() == 2 || rayon::current_num_threads() == 1 {
         return parse(0, text.len());
     }
     let pieces: Vec<_> = bounds.par_windows(2).map(|piece| parse(piece[0], piece[1])).collect();
@@ -31,6 +31,10 @@ pub(super) fn parse(text: &str, file: FileId) -> (File, Vec<Diagnostic>) {
     for (piece, &start) in pieces.into_iter().zip(&bounds) {
         let is_sound = piece.1.is_empty();
         let (tree, diagnostics) = if is_sound { piece } else { parse(start, text.len()) };
+        // A parser that has given up leaves one broken line for the whole text.
+        if matches!(tree.items[..], [Line::Broken(span, _)] if span.start == 0) {
+            whole.items.clear();
+        }
         whole.items.extend(tree.items);
         if !is_sound {
             return (whole, diagnostics);

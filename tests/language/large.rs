@@ -53,6 +53,12 @@ fn each_mistake_is_reported_once_in_its_line() {
 }
 
 #[test]
+fn nothing_is_checked_once_the_parser_gives_up() {
+    let deep = format!("var @: bool = {}", "(".repeat(300));
+    assert_eq!(found(&check(&chain(&[(5, "var @: bool ~ 2"), (2_500, &deep)]))), [("too-deep", 2_500)]);
+}
+
+#[test]
 fn a_loop_may_span_pieces() {
     let outcome =
         check(&chain(&[(900, "for i in 1..1 {\nvar @: bool ~ i / 4"), (2_100, "var @: bool ~ i / 8\n}")]));
