@@ -208,11 +208,12 @@ impl Repl<'_> {
         self.session.go_back(change.before);
         self.file = change.file;
         let (undone, kept) = change.entries.split_last().expect("a change has an entry");
-        let after = (self.entries, self.undoable - 1);
-        if !kept.is_empty() {
-            self.declare_together(kept, true).expect("the start of a sound run is sound");
+        let after = (self.entries, self.undoable - 1, self.watch.take());
+        // Their warnings have been given already.
+        if !kept.is_empty() && self.declare_together(kept, true).is_none() {
+            self.declare_all(kept)?;
         }
-        (self.entries, self.undoable) = after;
+        (self.entries, self.undoable, self.watch) = after;
         let lines = undone.lines().skip_while(|line| line.trim_start().starts_with('#'));
         self.tell(&format!("Undone: {}", clipped(&lines.flat_map(str::split_whitespace).join(" "))))?;
         self.show_watch()

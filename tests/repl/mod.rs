@@ -119,6 +119,14 @@ fn a_long_run_with_warnings_is_checked_once_and_warns_once() {
 }
 
 #[test]
+fn undo_splits_a_run_whose_entries_add_two_variables_and_none() {
+    let entries =
+        "var A: bool ~ 1; var B: bool ~ 0.25\nvar Rain: bool ~ 0.5\n:undo\nP(Rain = true, B = true)";
+    let expected = "Undone: var Rain: bool ~ 0.5\nP(Rain = true, B = true) = 0.05\n";
+    assert_eq!(pipe(entries).succeeded().stdout, expected);
+}
+
+#[test]
 fn undo_takes_back_constants_too() {
     let run = pipe("let p = 0.1\nlet p = 0.3\n:undo\nvar X: bool ~ p\nP(X = true)").succeeded();
     assert_eq!(run.stdout, "Undone: let p = 0.3\nP(X = true) = 0.1\n");
