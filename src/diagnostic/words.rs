@@ -2,6 +2,8 @@
 
 use std::fmt::Display;
 
+use unicode_width::UnicodeWidthStr;
+
 /// `1 row`, `2 rows`, `1,000 entries`.
 pub fn counted(count: usize, noun: &str) -> String {
     let number = grouped(count as u128);
@@ -39,6 +41,11 @@ pub fn listed(names: impl IntoIterator<Item = impl Display>, conjunction: &str) 
 /// `text`, or its first `most` characters and an ellipsis.
 pub fn shortened(text: &str, most: usize) -> String {
     text.char_indices().nth(most).map_or_else(|| text.into(), |(end, _)| format!("{}…", &text[..end]))
+}
+
+/// The columns that printable text takes.
+pub fn width(text: &str) -> usize {
+    if text.is_ascii() { text.len() } else { text.width() }
 }
 
 /// The candidate that `typed` is most likely a slip for, if any is close. Letter case costs nothing.

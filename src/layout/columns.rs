@@ -4,9 +4,9 @@ use std::iter::repeat_n;
 
 use itertools::Itertools;
 use smallvec::SmallVec;
-use unicode_width::UnicodeWidthStr;
 
 use super::INDENT;
+use crate::diagnostic::words::width;
 
 /// A line that is this much longer than most sticks out alone, and does not push the others along.
 const MOST_OVERHANG: usize = 32;
@@ -57,8 +57,7 @@ impl Printed<'_> {
     fn column(&self, stop: usize) -> usize {
         let end = self.stops.get(stop).map_or(self.text.len(), |stop| stop.byte as usize);
         let padding: u32 = self.stops[..stop].iter().map(|stop| stop.padding).sum();
-        let text = &self.text[..end];
-        self.depth * INDENT.len() + padding as usize + if text.is_ascii() { text.len() } else { text.width() }
+        self.depth * INDENT.len() + padding as usize + width(&self.text[..end])
     }
 }
 

@@ -4,10 +4,10 @@ use std::borrow::Cow;
 use std::iter::repeat_n;
 
 use anstyle::AnsiColor;
-use unicode_width::UnicodeWidthStr;
 
 use super::Style;
 pub use crate::diagnostic::printable;
+use crate::diagnostic::words::width;
 
 /// The length of the bar for a share of 1.
 const FULL_BAR: f64 = 24.0;
@@ -26,11 +26,6 @@ pub fn clipped(text: &str) -> Cow<'_, str> {
     let head = head.rsplit_once(", ").map_or(head, |(whole_items, _)| whole_items);
     let tail = tail.split_once(", ").map_or(tail, |(_, whole_items)| whole_items);
     format!("{head}, …, {tail}").into()
-}
-
-/// The columns that printable text takes.
-fn width(text: &str) -> usize {
-    if text.is_ascii() { text.len() } else { text.width() }
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -1,4 +1,4 @@
-//! Well-formed XML as a list of where its elements are. A tree would take ten times the memory of the text.
+//! Well-formed XML as a list of where its elements are. A tree would take several times the memory of the text.
 
 use std::borrow::Cow;
 use std::ops::Range;

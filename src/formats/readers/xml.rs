@@ -150,10 +150,10 @@ impl<'d, 'a> Element<'d, 'a> {
         // The source shows where each number is, but only the decoded text has CDATA and `&#10;` undone.
         let content = self.content();
         scan(&self.document.source[..content.end], content.start).or_else(|error| {
-            if self.children().next().is_some() || matches!(self.decoded(), Cow::Borrowed(_)) {
+            let decoded = self.decoded();
+            if self.children().next().is_some() || matches!(decoded, Cow::Borrowed(_)) {
                 return Err(error);
             }
-            let decoded = self.decoded();
             let mut numbers = scan(&decoded, 0).map_err(|mut error| {
                 let word = &decoded[error.labels[0].span.range()];
                 let found = self.document.source[content.clone()].rfind(word).map(|at| content.start + at);
