@@ -98,6 +98,9 @@ impl<'p> Declarations<'p> {
                 return;
             }
         };
+        self.variables.reserve(tree.items.len());
+        self.pending.reserve(tree.items.len());
+        self.by_name.reserve(tree.items.len());
         let mut followed = FxHashSet::default();
         let mut descriptions = FxHashMap::default();
         let mut visit = |inner: Context, item: &'p Item| match &item.kind {
@@ -109,8 +112,11 @@ impl<'p> Declarations<'p> {
                 let id =
                     self.add(name, var.name.span, Pending::Written(var, inner.scope.clone()), root, inner)?;
                 let describe = || description(&inner.sources[item.span.file].text, item.span);
-                self.variables[id.index()].description =
-                    descriptions.entry(item.span).or_insert_with(describe).clone();
+                self.variables[id.index()].description = if inner.scope.is_outermost() {
+                    describe()
+                } else {
+                    descriptions.entry(item.span).or_insert_with(describe).clone()
+                };
                 match var.name.kind {
                     ExprKind::Member(family, _) => inner.record_family(family, true, id),
                     _ => inner.record_variable(var.name.span, var.name.span, id),

@@ -29,6 +29,10 @@ impl Directory {
         (position != ABSENT).then(|| VarId::new(position as usize))
     }
 
+    pub fn reserve(&mut self, names: usize) {
+        self.others.reserve(names);
+    }
+
     pub fn insert(&mut self, name: &str, id: VarId) {
         let Some((decade, digit)) = decade_of(name) else {
             self.others.insert(name.into(), id);

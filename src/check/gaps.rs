@@ -10,7 +10,7 @@ use super::table::Shape;
 use crate::diagnostic::words::{counted, grouped};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::network::name::{spell_state, spell_variable};
-use crate::network::{Pattern, StateSet, accepted};
+use crate::network::{Pattern, Patterns, StateSet, accepted};
 
 /// Up to this many missing rows are listed one by one; more are folded with wildcards.
 const MOST_LISTED: usize = 8;
@@ -22,7 +22,7 @@ const MOST_POSITIONS: usize = 6;
 /// Reports each row that cannot match and, if `all_rows_known`, the combinations that no row covers.
 pub(super) fn check(
     shape: &Shape,
-    patterns: &[Pattern],
+    patterns: &Patterns,
     spans: &[Span],
     all_rows_known: bool,
     diagnostics: &mut Vec<Diagnostic>,
@@ -31,7 +31,8 @@ pub(super) fn check(
         return;
     }
     let mut coverage = Coverage::new(shape.parents.iter().map(|parent| parent.domain.len()));
-    let outcome = reachable(shape, patterns, spans, &mut coverage, diagnostics).and_then(|rows| {
+    let patterns: Vec<Pattern> = patterns.iter().collect();
+    let outcome = reachable(shape, &patterns, spans, &mut coverage, diagnostics).and_then(|rows| {
         if all_rows_known {
             let gaps = coverage.gaps(&Pattern::new(), &rows, MOST_GAPS)?;
             diagnostics.extend((!gaps.is_empty()).then(|| missing(shape, &gaps, spans.last())));

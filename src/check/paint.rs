@@ -3,19 +3,19 @@
 //! It reports nothing. What it cannot prove is left to the search in `coverage`, which finds what to blame.
 
 use super::table::Shape;
-use crate::network::{Matcher, Pattern};
+use crate::network::Patterns;
 
 /// With more combinations than this for each row, searching is quicker.
 const MOST_CELLS_PER_ROW: usize = 256;
 
 /// Whether the table is small, each row paints something new, and nothing is left bare.
-pub(super) fn proves_sound(shape: &Shape, patterns: &[Pattern]) -> bool {
+pub(super) fn proves_sound(shape: &Shape, patterns: &Patterns) -> bool {
     let mut budget = patterns.len() * MOST_CELLS_PER_ROW;
     let Some(combinations) = shape.combinations().filter(|&count| count <= budget) else { return false };
     let mut is_painted = vec![false; combinations];
-    let mut matcher = Matcher::default();
-    for pattern in patterns {
-        let cells = matcher.combinations(pattern, shape.parents.iter().map(|parent| parent.domain.len()));
+    let mut cells = Vec::new();
+    for row in 0..patterns.len() {
+        patterns.combinations(row, &mut cells);
         let Some(left) = budget.checked_sub(cells.len()) else { return false };
         budget = left;
         if cells.iter().all(|&cell| is_painted[cell]) {

@@ -8,8 +8,8 @@ use super::row::Origin;
 use super::table::{RowPlace, Shape, TableBuilder};
 use super::types;
 use crate::diagnostic::{FileId, Span};
-use crate::network::{Domain, Pattern, State};
-use crate::syntax::ast::{PlainForm, PlainName, PlainRow, PlainRows};
+use crate::network::{Domain, Pattern, State, StateSet};
+use crate::syntax::ast::{Joint, PlainForm, PlainName, PlainRow, PlainRows};
 
 #[derive(Clone, Copy)]
 struct Reader<'a> {
@@ -26,6 +26,7 @@ impl Context<'_> {
         let mut builder = TableBuilder::new(*shape, plain.rows.len());
         let (mut names, mut values) = (&*plain.names, &*plain.values);
         let (mut states, mut numbers) = (vec![0; shape.parents.len()], vec![0.0; domain.len()]);
+        let mut pattern = Pattern::new();
         for row in &plain.rows {
             let patterns = names.split_off(..row.names as usize)?;
             reader.distribution(
@@ -39,14 +40,15 @@ impl Context<'_> {
                 row: Span { file, start: row.start, end: row.end },
                 numbers: Span { file, start: row.distribution, end: row.end },
             };
-            let is_single = |name: &PlainName| !name.is_alternative && reader.spelling(name) != "_";
+            let is_single = |name: &PlainName| name.joint == Joint::Apart && reader.spelling(name) != "_";
             if patterns.len() == states.len() && patterns.iter().all(is_single) {
                 for ((state, parent), name) in states.iter_mut().zip(shape.parents).zip(patterns) {
                     *state = reader.state(parent.domain, name, *state)?;
                 }
                 builder.row(&states, Some(&numbers), place);
             } else {
-                builder.pattern_row(reader.pattern(shape, patterns, &mut states)?, Some(&numbers), place);
+                reader.pattern(shape, patterns, &mut states, &mut pattern)?;
+                builder.pattern_row(&pattern, Some(&numbers), place);
             }
         }
         Some(builder)
@@ -58,42 +60,57 @@ impl<'a> Reader<'a> {
         &self.text[name.start as usize..name.end as usize]
     }
 
-    /// States mostly come in order, so the `likely` one and the next are tried before a search.
     fn state(self, domain: &Domain, name: &PlainName, likely: State) -> Option<State> {
         let (span, text) = (Span { file: self.file, start: name.start, end: name.end }, self.spelling(name));
         if text == "_" || !self.context.scope.is_outermost() && self.context.local(span, false).is_some() {
             return None;
         }
         let text = if text.as_bytes()[0] == b'"' { &text[1..text.len() - 1] } else { text };
-        let is_named = |state: State| domain.names().get(state).is_some_and(|name| name == text);
-        let state = if is_named(likely) {
-            likely
-        } else if is_named(likely + 1) {
-            likely + 1
-        } else {
-            domain.find(text)?
-        };
+        let state = domain.find_near(text, likely)?;
         self.context.record_state(span, domain, state);
         Some(state)
     }
 
-    /// `latest` has the state that each parent was last given.
-    fn pattern(self, shape: &Shape, names: &[PlainName], latest: &mut [State]) -> Option<Pattern> {
-        let mut pattern = Pattern::with_capacity(names.len().min(shape.parents.len()));
-        let mut count = 0;
-        for alternatives in names.chunk_by(|_, next| next.is_alternative) {
-            let domain = shape.parents.get(count)?.domain;
-            if !matches!(alternatives, [only] if self.spelling(only) == "_") {
-                let mut states = domain.set_of([]);
-                for name in alternatives {
-                    latest[count] = self.state(domain, name, latest[count])?;
-                    states.insert(latest[count]);
-                }
-                pattern.push((count, states));
-            }
-            count += 1;
+    /// Fills `pattern`, whose sets serve row after row. `latest` has the state that each parent was last given.
+    fn pattern(
+        self,
+        shape: &Shape,
+        names: &[PlainName],
+        latest: &mut [State],
+        pattern: &mut Pattern,
+    ) -> Option<()> {
+        if matches!(names, [only] if self.spelling(only) == "_") {
+            pattern.clear();
+            return Some(());
         }
-        (count == shape.parents.len() || count == 1 && pattern.is_empty()).then_some(pattern)
+        if pattern.is_empty() {
+            pattern.extend(shape.parents.iter().map(|parent| parent.domain.set_of([])).enumerate());
+        }
+        let mut by_parent = names.chunk_by(|_, next| next.joint != Joint::Apart);
+        for ((parent, (_, states)), latest) in shape.parents.iter().zip(pattern).zip(latest) {
+            states.clear();
+            for alternative in by_parent.next()?.chunk_by(|_, next| next.joint == Joint::Dots) {
+                match alternative {
+                    [any] if self.spelling(any) == "_" => states.insert_range(..),
+                    [name] => {
+                        *latest = self.state(parent.domain, name, *latest)?;
+                        states.insert(*latest);
+                    }
+                    [low, high] => self.range(parent.domain, [low, high], states)?,
+                    _ => return None,
+                }
+            }
+        }
+        by_parent.next().is_none().then_some(())
+    }
+
+    /// Adds the states of a range whose ends are among them.
+    fn range(self, domain: &Domain, ends: [&PlainName; 2], states: &mut StateSet) -> Option<()> {
+        let integers = domain.integers()?;
+        let [low, high] = ends.map(|end| domain.find(self.spelling(end)).map(|state| integers[state]));
+        let range = low?..=high?;
+        states.extend((0..integers.len()).filter(|&state| range.contains(&integers[state])));
+        (!range.is_empty()).then_some(())
     }
 
     /// Fills `numbers` for a row, and takes the states right of its arrow off `names`.
@@ -105,7 +122,7 @@ impl<'a> Reader<'a> {
         values: &[f64],
         numbers: &mut [f64],
     ) -> Option<()> {
-        let whole = PlainName { start: row.distribution, end: row.end, is_alternative: false };
+        let whole = PlainName { start: row.distribution, end: row.end, joint: Joint::Apart };
         numbers.fill(0.0);
         match row.form {
             PlainForm::List if values.len() == numbers.len() && !types::is_spelt_bool(domain) => {

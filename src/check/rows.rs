@@ -9,7 +9,7 @@ use super::row::{self, Axis, Origin};
 use super::table::{RowPlace, Shape, TableBuilder};
 use crate::diagnostic::Diagnostic;
 use crate::diagnostic::words::{counted, listed};
-use crate::network::{Layout, Pattern, State, Table, VarId, accepted};
+use crate::network::{Layout, Pattern, State, Table, VarId};
 use crate::syntax::{
     self,
     ast::{self, Block, ExprKind, Row, Rows},
@@ -78,7 +78,7 @@ impl Context<'_> {
                 pattern.iter().map(|(_, states)| states.ones().exactly_one().ok()).collect();
             match single.filter(|states| states.len() == parents.len()) {
                 Some(states) => builder.row(&states, numbers.as_deref(), place),
-                None => builder.pattern_row(pattern, numbers.as_deref(), place),
+                None => builder.pattern_row(&pattern, numbers.as_deref(), place),
             }
             Some(())
         });
@@ -275,8 +275,7 @@ fn is_ignored(shape: &Shape, table: &Table, at: usize) -> bool {
                 table.values.chunks_exact(stride * states).all(|block| block.chunks_exact(stride).all_equal())
             }
             Layout::Patterns(patterns) => {
-                table.values.chunks_exact(size).all_equal()
-                    || patterns.iter().all(|pattern| accepted(pattern, at).is_none())
+                table.values.chunks_exact(size).all_equal() || !patterns.tested_parents().contains(&at)
             }
         }
 }

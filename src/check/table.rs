@@ -5,7 +5,7 @@ use fixedbitset::FixedBitSet;
 use super::gaps;
 use super::row::{self, Axis, Origin};
 use crate::diagnostic::{Diagnostic, Span};
-use crate::network::{Layout, Pattern, State, Table};
+use crate::network::{Layout, Pattern, Patterns, State, Table};
 
 /// The bits that the patterns of one table may hold.
 const MOST_PATTERN_BITS: usize = 1 << 32;
@@ -20,22 +20,29 @@ pub(crate) struct Shape<'a> {
 }
 
 impl Shape<'_> {
-    /// The number of combinations of the parents' states, if it fits.
-    pub fn combinations(&self) -> Option<usize> {
-        self.parents.iter().try_fold(1_usize, |product, parent| product.checked_mul(parent.domain.len()))
+    fn sizes(&self) -> impl DoubleEndedIterator<Item = usize> {
+        self.parents.iter().map(|parent| parent.domain.len())
     }
 
-    /// The pattern of one combination, by its place in a dense table.
-    fn pattern_at(&self, mut index: usize) -> Pattern {
-        let mut pattern = Pattern::new();
-        for (at, parent) in
-            self.parents.iter().enumerate().rev().filter(|(_, parent)| parent.domain.len() > 1)
-        {
-            pattern.push((at, parent.domain.set_of([index % parent.domain.len()])));
-            index /= parent.domain.len();
+    /// The number of combinations of the parents' states, if it fits.
+    pub fn combinations(&self) -> Option<usize> {
+        self.sizes().try_fold(1, usize::checked_mul)
+    }
+
+    /// The patterns of some combinations, by their places in a dense table, with room for `rows`.
+    fn patterns_at(&self, indices: &[usize], rows: usize) -> Patterns {
+        let (mut patterns, mut states) = (Patterns::new(self.sizes(), rows), vec![0; self.parents.len()]);
+        for mut index in indices.iter().copied() {
+            for (state, size) in states.iter_mut().rev().zip(self.sizes().rev()) {
+                (index, *state) = (index / size, index % size);
+            }
+            patterns.push_combination(&states);
         }
-        pattern.reverse();
-        pattern
+        patterns
+    }
+
+    fn pattern_at(&self, index: usize) -> Pattern {
+        self.patterns_at(&[index], 1).get(0)
     }
 }
 
@@ -62,12 +69,12 @@ pub(crate) fn dense(
 
 /// Collects rows that say which states of the parents they are for.
 ///
-/// While each row names one combination, nothing is allocated per row, and the table is dense.
+/// Nothing is allocated per row. While each row names one combination, the table is dense.
 pub(crate) struct TableBuilder<'a> {
     shape: Shape<'a>,
     /// The place of each row in a dense table, until a row needs `patterns`.
     indices: Vec<usize>,
-    patterns: Option<Vec<Pattern>>,
+    patterns: Option<Patterns>,
     pattern_bits: usize,
     values: Vec<f64>,
     row_spans: Vec<Span>,
@@ -83,7 +90,7 @@ impl<'a> TableBuilder<'a> {
         Self {
             shape,
             indices: Vec::with_capacity(rows),
-            patterns: shape.combinations().is_none().then(Vec::new),
+            patterns: shape.combinations().is_none().then(|| Patterns::new(shape.sizes(), rows)),
             pattern_bits: 0,
             values: Vec::with_capacity((rows * shape.child.domain.len()).min(1 << 24)),
             row_spans: Vec::with_capacity(rows),
@@ -95,21 +102,22 @@ impl<'a> TableBuilder<'a> {
 
     /// Adds the row for one state of each parent. `numbers` is `None` after an error in them.
     pub fn row(&mut self, states: &[State], numbers: Option<&[f64]>, place: RowPlace) {
-        let parents = self.shape.parents.iter().zip(states);
-        if self.patterns.is_some() {
-            let pattern = parents.map(|(parent, &state)| parent.domain.set_of([state])).enumerate().collect();
-            return self.pattern_row(pattern, numbers, place);
+        if self.patterns.is_none() {
+            let index = self.shape.sizes().zip(states).fold(0, |index, (size, state)| index * size + state);
+            self.indices.push(index);
+        } else if let Some(patterns) = self.room_for(self.shape.sizes().sum()) {
+            patterns.push_combination(states);
+        } else {
+            return;
         }
-        self.indices.push(parents.fold(0, |index, (parent, state)| index * parent.domain.len() + state));
         self.add_numbers(numbers, place);
     }
 
     /// Adds a row for all that a pattern matches and no earlier row does. No set in it is empty.
-    pub fn pattern_row(&mut self, mut pattern: Pattern, numbers: Option<&[f64]>, place: RowPlace) {
-        pattern.retain(|(_, states)| !states.is_full());
-        self.pattern_bits += pattern.iter().map(|(_, states)| states.len()).sum::<usize>();
-        if self.switch_to_patterns() {
-            self.patterns.get_or_insert_default().push(pattern);
+    pub fn pattern_row(&mut self, pattern: &Pattern, numbers: Option<&[f64]>, place: RowPlace) {
+        let tests = pattern.iter().map(|(at, states)| (*at, states)).filter(|(_, states)| !states.is_full());
+        if let Some(patterns) = self.room_for(tests.clone().map(|(_, states)| states.len()).sum()) {
+            patterns.push(tests);
             self.add_numbers(numbers, place);
         }
     }
@@ -119,18 +127,15 @@ impl<'a> TableBuilder<'a> {
         self.all_rows_known = false;
     }
 
-    /// Returns false if the patterns would take too much memory.
-    fn switch_to_patterns(&mut self) -> bool {
+    /// The rows so far as patterns, unless these and some more `bits` would take too much memory.
+    fn room_for(&mut self, bits: usize) -> Option<&mut Patterns> {
         let indices = std::mem::take(&mut self.indices);
+        self.pattern_bits += bits;
         if !indices.is_empty() {
-            let bits: usize = self.shape.parents.iter().map(|parent| parent.domain.len()).sum();
-            self.pattern_bits += indices.len() * bits;
+            self.pattern_bits += indices.len() * self.shape.sizes().sum::<usize>();
         }
-        let fits = self.pattern_bits <= MOST_PATTERN_BITS;
-        if fits && self.patterns.is_none() {
-            self.patterns = Some(indices.into_iter().map(|index| self.shape.pattern_at(index)).collect());
-        }
-        fits
+        let so_far = || self.shape.patterns_at(&indices, indices.capacity());
+        (self.pattern_bits <= MOST_PATTERN_BITS).then(|| self.patterns.get_or_insert_with(so_far))
     }
 
     fn add_numbers(&mut self, numbers: Option<&[f64]>, place: RowPlace) {
@@ -154,14 +159,14 @@ impl<'a> TableBuilder<'a> {
         let (shape, known) = (self.shape, diagnostics.len());
         diagnostics.append(&mut self.diagnostics);
         let is_dense = self.patterns.is_none() && self.names_each_combination_once();
-        if self.pattern_bits > MOST_PATTERN_BITS || !is_dense && !self.switch_to_patterns() {
+        if self.pattern_bits > MOST_PATTERN_BITS || !is_dense && self.room_for(0).is_none() {
             diagnostics.push(gaps::too_complex(&shape));
             return None;
         }
         let describe = |at: usize| {
             let (row, span) = self.numbered[at];
             let patterns = self.patterns.as_ref();
-            (patterns.map_or_else(|| shape.pattern_at(self.indices[row]), |all| all[row].clone()), span)
+            (patterns.map_or_else(|| shape.pattern_at(self.indices[row]), |all| all.get(row)), span)
         };
         normalise_rows(&shape, &mut self.values, describe, diagnostics);
         if let Some(patterns) = &self.patterns {

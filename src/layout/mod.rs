@@ -134,11 +134,7 @@ impl Printer<'_> {
     fn block<T: Element>(&mut self, lines: &[Line<T>], bytes: Range<usize>, depth: usize) {
         let (opening, mut at, mut rows) = (self.lines.len(), bytes.start, Vec::new());
         for line in lines {
-            let span = match line {
-                Line::One(element) => element.span(),
-                Line::For(each) => each.span,
-                Line::Broken(span, _) => *span,
-            };
+            let span = line.span(T::span);
             if self.gap(at..span.start as usize, depth, opening) {
                 // Outside blocks, nothing is aligned across a blank line.
                 if depth == 0 {

@@ -5,7 +5,7 @@ use smallvec::smallvec;
 use super::expr::Term;
 use super::{Lowering, Oversize, Purpose};
 use crate::engine::MOVABLE_ZERO;
-use crate::network::{Layout, Pattern, StateSet, Table, VarId};
+use crate::network::{Layout, Patterns, StateSet, Table, VarId};
 
 /// A table with up to this many entries is always expanded.
 const SMALL_TABLE: f64 = 4096.0;
@@ -22,7 +22,7 @@ impl<'a> Lowering<'a, '_> {
         let parents = &self.network[variable].parents;
         let entries = self.network.combinations(parents) * self.network.size(variable) as f64;
         if let Layout::Patterns(patterns) = &table.layout {
-            let tests = || patterns.iter().map(Vec::len).sum::<usize>();
+            let tests = || patterns.tested_parents().count();
             if entries > SMALL_TABLE && (entries > LARGE_TABLE || tests() <= 3 * parents.len()) {
                 return self.chain_rows(variable, &table.values, patterns);
             }
@@ -48,7 +48,7 @@ impl<'a> Lowering<'a, '_> {
     }
 
     /// Each link says whether a row has matched yet, and the row that first matches weighs the variable's states.
-    fn chain_rows(&mut self, variable: VarId, values: &[f64], patterns: &[Pattern]) -> Result<(), Oversize> {
+    fn chain_rows(&mut self, variable: VarId, values: &[f64], patterns: &Patterns) -> Result<(), Oversize> {
         let (scope, size) = (self.family(variable), self.network.size(variable));
         let own = self.mapping.of(variable);
         // The states of each parent that earlier rows with a single test have not already taken.

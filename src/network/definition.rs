@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::sync::{Arc, OnceLock};
 
-use super::{Expr, Matcher, Network, Pattern, State, StateSet, VarId};
+use super::{Expr, Network, Patterns, State, StateSet, VarId};
 use crate::diagnostic::Span;
 
 /// An expanded table is kept if it is at most this many times what was written, so memory follows the files.
@@ -40,15 +40,13 @@ impl Table {
     }
 
     /// The row that applies to each combination of parents of these `sizes`, the last parent fastest.
-    pub fn winning_rows(&self, sizes: impl Iterator<Item = usize> + Clone) -> Vec<usize> {
+    pub fn winning_rows(&self, sizes: impl Iterator<Item = usize>) -> Vec<usize> {
         let Layout::Patterns(patterns) = &self.layout else { return (0..self.row_spans.len()).collect() };
         // Earlier rows are painted over later ones.
-        let (mut winners, mut matcher) = (vec![0; sizes.clone().product()], Matcher::default());
-        for (row, pattern) in patterns.iter().enumerate().rev() {
-            matcher
-                .combinations(pattern, sizes.clone())
-                .iter()
-                .for_each(|&combination| winners[combination] = row);
+        let (mut winners, mut matched) = (vec![0; sizes.product()], Vec::new());
+        for row in (0..patterns.len()).rev() {
+            patterns.combinations(row, &mut matched);
+            matched.iter().for_each(|&combination| winners[combination] = row);
         }
         winners
     }
@@ -60,7 +58,7 @@ pub enum Layout {
     /// One row per combination, the last parent fastest.
     Dense,
     /// One pattern per row; the first that matches wins. Every row can win, and one always does.
-    Patterns(Vec<Pattern>),
+    Patterns(Patterns),
 }
 
 /// Independent causes of one effect, which takes the strongest state that any of them produces.
@@ -123,12 +121,9 @@ impl Network {
             Layout::Dense => {
                 parents.iter().fold(0, |row, &parent| row * self.size(parent) + state_of(parent))
             }
-            Layout::Patterns(patterns) => patterns
-                .iter()
-                .position(|pattern| {
-                    pattern.iter().all(|(at, states)| states.contains(state_of(parents[*at])))
-                })
-                .expect("checked to be complete"),
+            Layout::Patterns(patterns) => {
+                patterns.first_match(|at| state_of(parents[at])).expect("checked to be complete")
+            }
         }
     }
 

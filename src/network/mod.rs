@@ -17,7 +17,7 @@ use rustc_hash::FxHashMap;
 pub use definition::{Cause, Definition, Gate, Layout, Strongest, Table};
 pub use domain::{Domain, State, StateSet, advance};
 pub use expr::{Comparison, Expr, Fold};
-pub use pattern::{Matcher, Pattern, accepted};
+pub use pattern::{Pattern, Patterns, accepted};
 
 use crate::diagnostic::Span;
 

@@ -24,7 +24,7 @@ pub(super) fn row_conditions(network: &Network, variable: VarId, row: usize) -> 
                 .map(|(&id, state)| (id, vec![state]))
                 .collect(),
             Layout::Patterns(patterns) => {
-                patterns[row].iter().map(|(at, states)| (parents[*at], states.ones().collect())).collect()
+                patterns.get(row).iter().map(|(at, states)| (parents[*at], states.ones().collect())).collect()
             }
         },
         Definition::Gate(gate) => {

@@ -25,6 +25,17 @@ pub enum Line<T> {
     Broken(Span, Vec<Line<T>>),
 }
 
+impl<T> Line<T> {
+    /// All of it, given the span of a `T`.
+    pub fn span(&self, span_of: impl Fn(&T) -> Span) -> Span {
+        match self {
+            Self::One(one) => span_of(one),
+            Self::For(each) => each.span,
+            Self::Broken(span, _) => *span,
+        }
+    }
+}
+
 /// `for names in values { body }`.
 #[derive(Debug)]
 pub struct Loop<T> {
@@ -166,8 +177,19 @@ pub struct PlainName {
     pub start: u32,
     /// One past its last byte.
     pub end: u32,
-    /// Whether a `|` comes before it.
-    pub is_alternative: bool,
+    /// What ties it to the name before.
+    pub joint: Joint,
+}
+
+/// What may come between two [`PlainName`]s of one pattern.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Joint {
+    /// Nothing does: they are not of one pattern.
+    Apart,
+    /// `a | b`
+    Bar,
+    /// `1..3`
+    Dots,
 }
 
 /// `patterns => distribution`

@@ -3,10 +3,12 @@
 //! This is the parser's facade: LALRPOP's types go no further.
 
 pub mod ast;
+mod heading;
 mod lexer;
 mod mistake;
 mod pieces;
 mod plain;
+mod scanner;
 mod stray;
 mod stream;
 
@@ -20,6 +22,8 @@ pub use lexer::{Lexer, Token, name, unquoted};
 pub use mistake::decimal_comma;
 pub use stray::{needs_quotes, reserved_word, too_deep};
 pub use stream::MOST_NESTING;
+
+use itertools::Itertools;
 
 use crate::diagnostic::{Diagnostic, FileId, Source, Sources, Span};
 use mistake::Mistakes;
@@ -66,10 +70,17 @@ fn parse_stream(mut stream: Stream) -> (ast::File, Vec<Diagnostic>) {
 fn lines(stream: &mut Stream) -> (Vec<ast::Line<ast::Item>>, Mistakes) {
     let (text, file) = (stream.text, stream.file);
     let mut mistakes = Mistakes::default();
-    let items = grammar::FileParser::new().parse(file, &mut mistakes, stream).unwrap_or_else(|error| {
-        mistakes.add_last(text, error);
-        vec![ast::Line::Broken(Span::new(file, 0..text.len()), Vec::new())]
-    });
+    let items = match grammar::FileParser::new().parse(file, &mut mistakes, &mut *stream) {
+        Ok(parsed) => {
+            let scanned = std::mem::take(&mut stream.plain_declarations).into_iter().map(ast::Line::One);
+            let start = |line: &ast::Line<ast::Item>| line.span(|item| item.span).start;
+            scanned.merge_by(parsed, |scanned, parsed| start(scanned) < start(parsed)).collect()
+        }
+        Err(error) => {
+            mistakes.add_last(text, error);
+            vec![ast::Line::Broken(Span::new(file, 0..text.len()), Vec::new())]
+        }
+    };
     (items, mistakes)
 }
 

@@ -4,9 +4,9 @@
 use std::collections::VecDeque;
 use std::ops::Range;
 
-use super::ast::PlainRows;
+use super::ast::{Item, PlainRows};
 use super::lexer::{Lexer, Token};
-use super::{plain, stray};
+use super::{heading, plain, stray};
 use crate::diagnostic::{Diagnostic, FileId, Span};
 
 /// How deep brackets, `not`, minus signs and powers may nest. It bounds all recursion over a tree.
@@ -73,6 +73,8 @@ pub(super) struct Stream<'a> {
     /// The mistakes that were put right on the way, so that the parser never sees them.
     pub diagnostics: Vec<Diagnostic>,
     pub ends_inside_brackets: bool,
+    /// The declarations that were read whole on the way, so that the parser never sees them.
+    pub plain_declarations: Vec<Item>,
     lexer: Lexer<'a>,
     ready: VecDeque<(u32, Terminal, u32)>,
     frames: Vec<Frame>,
@@ -140,6 +142,7 @@ impl<'a> Stream<'a> {
             file,
             diagnostics: Vec::new(),
             ends_inside_brackets: false,
+            plain_declarations: Vec::new(),
             lexer: Lexer::new(text),
             ready: VecDeque::new(),
             frames: Vec::new(),
@@ -189,6 +192,7 @@ impl<'a> Stream<'a> {
         match token {
             Comment => return,
             Newline => return self.line_break(),
+            Var if self.take_plain_declaration(bytes.start).is_some() => return,
             Semicolon if !self.is_in_brackets() => return self.end_line(),
             OpenBrace
                 if !self.is_in_brackets()
@@ -231,6 +235,14 @@ impl<'a> Stream<'a> {
         self.emit_as(token, Terminal::Token(token), bytes);
     }
 
+    fn take_plain_declaration(&mut self, start: usize) -> Option<()> {
+        let lists = self.plain_lists.as_mut().filter(|_| self.line.is_none() && self.frames.is_empty())?;
+        let declaration = heading::scan(self.text, self.file, start, lists)?;
+        self.lexer.skip_to(declaration.span.end as usize);
+        self.plain_declarations.push(declaration);
+        Some(())
+    }
+
     /// Takes a quote that has swallowed the rest of its line, and with it perhaps a table's brace.
     fn open_quote(&mut self, bytes: Range<usize>) {
         let (last, after) = (self.text[bytes.clone()].trim_end().bytes().last(), bytes.end..bytes.end);
@@ -245,6 +257,9 @@ impl<'a> Stream<'a> {
 
     fn line_break(&mut self) {
         use Token::*;
+        if self.line.is_none() && self.frames.is_empty() {
+            return;
+        }
         let next = loop {
             let mut ahead = self.lexer.clone();
             match ahead.next() {

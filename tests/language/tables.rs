@@ -2,12 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use bbnc::network::{Definition, Layout};
+use bbnc::diagnostic::Sources;
+use bbnc::network::{Definition, Layout, VarId};
+use bbnc::syntax;
 use itertools::{Itertools, iproduct};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64;
 
-use super::harness::{check, errors};
+use super::harness::{check, errors, source};
 
 #[test]
 fn the_first_row_that_matches_wins() {
@@ -179,6 +181,82 @@ fn the_fast_path_reads_names_as_the_general_one_does() {
     ];
     for (states, distribution) in iproduct!(["bool", "{a, b}", "{uniform, 1}"], distributions) {
         assert_paths_agree(states, "y, TRUE", distribution);
+    }
+}
+
+#[test]
+fn the_fast_path_reads_ranges_as_the_general_one_does() {
+    let ranges = "1..2 2..2 2..1 0..1 1..9 5..6 1..2|4 4|1..2 1..2..3 1.. ..2 01..2 1..2.5 _..2 1..k a..2 \"1\"..2 1...2";
+    for (states, range) in iproduct!(["1..4", "{4, 2, 3, 1}", "{1, 2, a, 4}"], ranges.split(' ')) {
+        let [fast, general] = ["_", "(_)"].map(|last| {
+            check(&format!(
+                "let k = 2; var A: {states} ~ uniform; var X: bool given A {{ {range} => 1; {last} => 0 }}"
+            ))
+        });
+        assert_eq!(fast.errors(), general.errors(), "{states}: {range}");
+        if fast.errors().is_empty() {
+            assert_eq!(fast.table("X"), general.table("X"), "{states}: {range}");
+        }
+    }
+}
+
+/// A tab after `var` sends a declaration down the general path, and moves nothing.
+#[test]
+fn the_fast_path_reads_declarations_as_the_grammar_does() {
+    let names = ["X", "\"a b\"", "Xé", "X[1]", "true", "_", "3", "in"];
+    let types = [
+        "bool",
+        "{a, true, 3, \"é\"}",
+        "{a,\n b}",
+        "1..4",
+        "1..n",
+        "1...4",
+        "1.5",
+        "{}",
+        "{a,}",
+        "{_}",
+        "{1a}",
+    ];
+    let parents = ["A", "A,\n  \"B\"", "A B", "A,", "false", "A,\nvar"];
+    let ends = ["", "\r\n# note\r\nlet n = 1", "\n= 1", "\ngiven B", "\n{a}", " x", "; query P(X)", "\n}"];
+    let starts = ["", "let k =\n", "let k = [1\n", "var ? \n", "for i in 1..2 {\n"];
+    let mut random = Pcg64::seed_from_u64(3);
+    for _ in 0..2000 {
+        let mut pick =
+            |all: &[&'static str]| all[random.random_range(0..2 * all.len()).saturating_sub(all.len())];
+        let (start, name, states) = (pick(&starts), pick(&names), pick(&types));
+        let text =
+            format!("{start}var {name}: {states} given {} {{ _ => 1 }}{}", pick(&parents), pick(&ends));
+        let [fast, general] = [text.clone(), text.replace("var ", "var\t")].map(|text| {
+            let mut sources = Sources::default();
+            let file = sources.add(source(&text));
+            let (tree, diagnostics) = syntax::parse(&sources, file);
+            (format!("{tree:?}"), diagnostics.iter().map(|found| (found.code, found.span())).collect_vec())
+        });
+        assert_eq!(fast, general, "{text}");
+    }
+}
+
+#[test]
+fn patterns_hold_for_parents_of_many_states() {
+    let outcome = check(
+        "var A: 0..199 ~ uniform; var B: 0..0 ~ 0; var C: 0..64 ~ uniform
+         var X: bool given A, B, C { 64, 0, 64 => 0.5; 63..128 | 199, _, 0 | 63 => 1; 128, 0, 1 => 0.25; _ => 0 }",
+    );
+    let chance = |(a, c)| match (a, c) {
+        (64, 64) => 0.5,
+        (63..=128 | 199, 0 | 63) => 1.0,
+        (128, 1) => 0.25,
+        _ => 0.0,
+    };
+    let expected =
+        iproduct!(0..200, 0..65).map(chance).flat_map(|chance| [chance, 1.0 - chance]).collect_vec();
+    let (network, x) = (outcome.model().network(), VarId::new(3));
+    assert_eq!(network.expand(x), expected);
+    for ((a, c), expected) in iproduct!(0..200, 0..65).zip(expected.chunks(2)) {
+        let mut row = [0.0; 2];
+        network.distribution(x, &|parent| [a, 0, c][parent.index()], &mut row);
+        assert_eq!(row, expected);
     }
 }
 

@@ -126,7 +126,7 @@ impl Labels<'_> {
             } else {
                 let pattern =
                     states.iter().map(|&(at, state)| (at, shape.parents[at].domain.set_of([state])));
-                builder.pattern_row(pattern.collect(), Some(numbers), place);
+                builder.pattern_row(&pattern.collect(), Some(numbers), place);
             }
         }
         builder.finish(diagnostics)
@@ -144,10 +144,5 @@ impl Labels<'_> {
 /// The state of this name. From row to row, a parent's state mostly stays or moves on by one.
 #[inline]
 pub(super) fn state_after(previous: State, name: &str, variable: &Axis) -> Option<State> {
-    let names = variable.domain.names();
-    let next = if previous + 1 < names.len() { previous + 1 } else { 0 };
-    [previous, next]
-        .into_iter()
-        .find(|&state| names[state] == name)
-        .or_else(|| variable.domain.find(&tidy(name)))
+    variable.domain.find_near(name, previous).or_else(|| variable.domain.find(&tidy(name)))
 }

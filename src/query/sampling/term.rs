@@ -5,7 +5,7 @@
 
 use itertools::{Itertools, izip};
 
-use crate::network::{Expr, Fold, Gate, Network, Pattern, State, VarId};
+use crate::network::{Expr, Fold, Gate, Network, Patterns, State, VarId};
 use crate::wide::Wide;
 
 /// A fold keeps only this many of its likeliest values.
@@ -110,7 +110,7 @@ impl<'a> Term<'a> {
     }
 
     /// The first row that matches, or the number of rows.
-    pub fn first_match(network: &Network, parents: &[VarId], patterns: &[Pattern]) -> Self {
+    pub fn first_match(network: &Network, parents: &[VarId], patterns: &Patterns) -> Self {
         let rows = patterns.iter().zip(0..).map(|(pattern, row)| {
             let tests = pattern.iter().map(|(at, states)| {
                 let outcome =

@@ -1,0 +1,93 @@
+//! The fast path for a whole declaration: `var`, a name, states, parents and [plain rows](super::plain).
+//!
+//! It gives the grammar's own tree, for a subset of what the grammar takes.
+
+use super::ast::{Definition, Expr, ExprKind, Item, ItemKind, Rows, Var};
+use super::plain::{self, Lists};
+use super::scanner::Scanner;
+use crate::diagnostic::{FileId, Span};
+
+/// The declaration whose `var` is at byte `start`, if it is plain and its line holds no more.
+pub(super) fn scan(text: &str, file: FileId, start: usize, lists: &mut Lists) -> Option<Item> {
+    let mut heading = Heading { scanner: Scanner { text, at: start }, file };
+    heading.keyword(b"var")?;
+    let name = heading.name()?;
+    heading.scanner.expect(b':')?;
+    heading.scanner.skip_spaces();
+    let states = heading.states()?;
+    heading.scanner.expect(b' ')?;
+    heading.keyword(b"given")?;
+    let parents = heading.commas(Heading::name)?;
+    heading.scanner.skip_spaces();
+    let brace = heading.scanner.at;
+    heading.scanner.expect(b'{')?;
+    let rows = plain::scan(text, file, brace, lists)?;
+    let span = Span::new(file, start..rows.span.end as usize);
+    let var = Var { name, states, definition: Definition::Table(parents, Rows::Plain(rows.into())) };
+    ends_line(Scanner { text, at: span.end as usize }).then(|| Item { kind: ItemKind::Var(var.into()), span })
+}
+
+/// Whether a line ends here, and the next does not carry it on.
+fn ends_line(mut scanner: Scanner) -> bool {
+    let is_break = matches!(scanner.rest(), [] | [b'\n' | b'\r', ..]);
+    scanner.skip_between_lines();
+    is_break && matches!(scanner.rest(), [] | [b'a'..=b'f' | b'h'..=b'z', ..])
+}
+
+struct Heading<'a> {
+    scanner: Scanner<'a>,
+    file: FileId,
+}
+
+impl Heading<'_> {
+    fn keyword(&mut self, word: &[u8]) -> Option<()> {
+        word.iter().chain(b" ").try_for_each(|&byte| self.scanner.expect(byte))
+    }
+
+    fn node(&self, kind: ExprKind, start: usize) -> Expr {
+        Expr { kind, span: Span::new(self.file, start..self.scanner.at) }
+    }
+
+    fn state(&mut self) -> Option<Expr> {
+        let start = self.scanner.at;
+        let kind = match self.scanner.word()? {
+            b"_" => return None,
+            b"true" => ExprKind::Truth(true),
+            b"false" => ExprKind::Truth(false),
+            [b'0'..=b'9', ..] => ExprKind::Number,
+            _ => ExprKind::Name,
+        };
+        Some(self.node(kind, start))
+    }
+
+    fn name(&mut self) -> Option<Expr> {
+        self.state().filter(|state| matches!(state.kind, ExprKind::Name))
+    }
+
+    /// A type's name, a range or a set.
+    fn states(&mut self) -> Option<Expr> {
+        let start = self.scanner.at;
+        let kind = if self.scanner.take(b'{') {
+            let states = self.commas(Self::state)?;
+            self.scanner.expect(b'}').map(|()| ExprKind::Set(states))?
+        } else {
+            let first = self.state()?;
+            if !self.scanner.take_dots() {
+                return Some(first);
+            }
+            ExprKind::Range(first.into(), self.state()?.into())
+        };
+        Some(self.node(kind, start))
+    }
+
+    fn commas(&mut self, item: impl Fn(&mut Self) -> Option<Expr>) -> Option<Vec<Expr>> {
+        let mut items = smallvec::SmallVec::<[Expr; 8]>::new();
+        loop {
+            items.push(item(self)?);
+            if !self.scanner.take(b',') {
+                return Some(items.into_vec());
+            }
+            self.scanner.skip_lines();
+        }
+    }
+}
