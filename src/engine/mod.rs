@@ -48,22 +48,26 @@ const MOST_KEPT_BYTES: usize = 64 << 20;
 /// With fewer multiply-adds, a run is over before other threads have started.
 const WORTH_THREADS: f64 = 2e6;
 
-/// Shorter runs report no progress.
-const LONG_SECONDS: f64 = 0.5;
+/// Shorter work reports no progress.
+pub const LONG_SECONDS: f64 = 0.5;
 
 /// Plans and runs problems within a budget.
 #[derive(Debug)]
 pub struct Engine {
     budget: Budget,
     role: Role,
+    plans: Option<Arc<Plans>>,
     arenas: Mutex<Vec<Arena>>,
 }
 
+/// The latest plans, newest first.
+type Plans = Mutex<Vec<(Arc<Shape>, Arc<Plan>)>>;
+
 #[derive(Debug)]
 enum Role {
-    /// One question at a time on all cores, with the latest plans remembered.
-    Alone(Mutex<Vec<(Arc<Shape>, Arc<Plan>)>>),
-    /// A case per thread. The threads share half of the memory, and take turns with the other half.
+    /// One job at a time on all cores. The plans for [`Engine::for_parts`] are apart, as their budget is.
+    Alone { plans_of_parts: Arc<Plans> },
+    /// A job per thread. The threads share half of the memory, and take turns with the other half.
     Shared(Mutex<()>),
 }
 
@@ -99,14 +103,28 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 impl Engine {
     /// An engine for one question at a time.
     pub fn new(budget: Budget) -> Self {
-        Self { budget, role: Role::Alone(Mutex::default()), arenas: Mutex::default() }
+        let role = Role::Alone { plans_of_parts: Arc::default() };
+        Self { budget, role, plans: Some(Arc::default()), arenas: Mutex::default() }
     }
 
     /// An engine for many threads to use at once, all within this one's budget.
     pub fn shared(&self) -> Self {
         let budget =
             Budget { memory: Some(self.budget.bytes() as u64 / 2), monitor: self.budget.monitor.quiet() };
-        Self { budget, role: Role::Shared(Mutex::default()), arenas: Mutex::default() }
+        // What was kept for the next run would come on top of the budget.
+        lock(&self.arenas).clear();
+        Self { budget, role: Role::Shared(Mutex::default()), plans: None, arenas: Mutex::default() }
+    }
+
+    /// As [`shared`](Self::shared), for the parts of a question that may be asked again. `None` if this one is shared.
+    pub fn for_parts(&self) -> Option<Self> {
+        let Role::Alone { plans_of_parts } = &self.role else { return None };
+        Some(Self { plans: Some(Arc::clone(plans_of_parts)), ..self.shared() })
+    }
+
+    /// Whether a job has all the cores to itself.
+    pub fn is_alone(&self) -> bool {
+        matches!(self.role, Role::Alone { .. })
     }
 
     /// What it may use.
@@ -117,12 +135,9 @@ impl Engine {
     /// Does the cheap part of the work. `None` if that already shows every weight to be zero.
     pub fn prepare<'a>(&self, problem: Problem<'a>, goal: Goal) -> Result<Option<Job<'a>>, Interrupted> {
         let Some((shape, reduced)) = reduce::reduce(problem, &goal) else { return Ok(None) };
-        let remembered = match &self.role {
-            Role::Alone(plans) => {
-                lock(plans).iter().find(|(known, _)| **known == shape).map(|(_, plan)| Arc::clone(plan))
-            }
-            Role::Shared(_) => None,
-        };
+        let remembered = self.plans.as_ref().and_then(|plans| {
+            lock(plans).iter().find(|(known, _)| **known == shape).map(|(_, plan)| Arc::clone(plan))
+        });
         let start = match remembered {
             Some(plan) => Start::Planned(plan),
             None => Start::Draft(Draft::new(&shape, &self.budget.monitor)?),
@@ -144,7 +159,7 @@ impl Engine {
             Start::Planned(plan) => return Ok(Arc::clone(plan)),
             Start::Draft(draft) => Arc::new(draft.finish(&job.shape, self.usage(), &self.budget)?),
         };
-        if let Role::Alone(plans) = &self.role {
+        if let Some(plans) = &self.plans {
             let (mut plans, mut steps) = (lock(plans), 0);
             plans.insert(0, (Arc::clone(&job.shape), Arc::clone(&plan)));
             let fitting = plans.iter().take(MOST_PLANS).take_while(|(_, plan)| {
@@ -158,7 +173,7 @@ impl Engine {
     }
 
     fn usage(&self) -> Usage {
-        let may_use_threads = matches!(self.role, Role::Alone(_));
+        let may_use_threads = self.is_alone();
         Usage { runs: 1.0, most_search: LONGEST_SEARCH, entry_bytes: size_of::<f64>(), may_use_threads }
     }
 
@@ -230,7 +245,7 @@ impl Engine {
     }
 
     fn uses_threads(&self, plan: &Plan) -> bool {
-        matches!(self.role, Role::Alone(_)) && plan.estimate.operations > WORTH_THREADS
+        self.is_alone() && plan.estimate.operations > WORTH_THREADS
     }
 
     fn bytes_per_thread(&self) -> f64 {
@@ -240,9 +255,7 @@ impl Engine {
     /// Keeps a finished run's memory for the next run, if it is small.
     fn recycle(&self, runner: Runner) {
         let bytes = runner.arena.bytes();
-        if bytes <= MOST_KEPT_BYTES
-            && (matches!(self.role, Role::Alone(_)) || bytes as f64 <= self.bytes_per_thread())
-        {
+        if bytes <= MOST_KEPT_BYTES && (self.is_alone() || bytes as f64 <= self.bytes_per_thread()) {
             lock(&self.arenas).push(runner.arena);
         }
     }

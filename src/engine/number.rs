@@ -6,10 +6,15 @@
 
 use std::ops::{Add, Mul};
 
+use rayon::prelude::*;
+
 use crate::wide::{Wide, power_of_two};
 
 /// Powers of two within this are normal `f64`s.
 pub(super) const SAFE_EXPONENT: i64 = 1020;
+
+/// So many entries are worth handing to a thread.
+const PART: usize = 1 << 15;
 
 /// What is known of a table's magnitudes.
 #[derive(Clone, Copy, Debug, Default)]
@@ -42,15 +47,35 @@ pub(super) trait Number:
     /// Whether it is the fast type, which fits in vector lanes and can leave its range.
     const HAS_LANES: bool;
 
+    /// The exponents of the least and the greatest magnitude other than zero, if the type has a range to keep.
+    fn extremes(values: &[Self]) -> Option<[i64; 2]>;
+
     /// The tightest bounds on some entries.
-    fn measure(values: &[Self]) -> Scale;
+    fn measure(values: &[Self], may_use_threads: bool) -> Scale {
+        let extremes = if may_use_threads && values.len() > PART {
+            let parts = values.par_chunks(PART).filter_map(Self::extremes);
+            parts.reduce_with(|[least, most], [low, high]| [least.min(low), most.max(high)])
+        } else {
+            Self::extremes(values)
+        };
+        extremes.map_or_else(Scale::default, |[least, most]| Scale {
+            exponent: 0,
+            low: least,
+            high: most + 1,
+        })
+    }
 
     /// Rescales entries so that the largest is as far above 1 as the smallest is below.
-    fn centre(values: &mut [Self], scale: &mut Scale) {
-        let Scale { low, high, .. } = Self::measure(values);
+    fn centre(values: &mut [Self], scale: &mut Scale, may_use_threads: bool) {
+        let Scale { low, high, .. } = Self::measure(values, may_use_threads);
         let shift = (-(low + high) / 2).clamp(-SAFE_EXPONENT, SAFE_EXPONENT);
         let factor = Self::from(power_of_two(shift));
-        values.iter_mut().for_each(|value| *value = *value * factor);
+        let rescale = |part: &mut [Self]| part.iter_mut().for_each(|value| *value = *value * factor);
+        if may_use_threads {
+            values.par_chunks_mut(PART).for_each(rescale)
+        } else {
+            rescale(values)
+        }
         *scale = Scale { exponent: scale.exponent - shift, low: low + shift, high: high + shift };
     }
 }
@@ -58,7 +83,7 @@ pub(super) trait Number:
 impl Number for f64 {
     const HAS_LANES: bool = true;
 
-    fn measure(values: &[Self]) -> Scale {
+    fn extremes(values: &[Self]) -> Option<[i64; 2]> {
         // Such numbers order as their bits do, and subtracting 1 sends zero to the far end.
         let (least, most) = pulp::Arch::new().dispatch(
             #[inline(always)]
@@ -71,18 +96,15 @@ impl Number for f64 {
                     })
             },
         );
-        if most == 0 {
-            return Scale::default();
-        }
         let exponent = |bits: i64| Wide::from(f64::from_bits(bits as u64)).exponent();
-        Scale { exponent: 0, low: exponent(least + 1), high: exponent(most) + 1 }
+        (most != 0).then(|| [least + 1, most].map(exponent))
     }
 }
 
 impl Number for Wide {
     const HAS_LANES: bool = false;
 
-    fn measure(_: &[Self]) -> Scale {
-        Scale::default()
+    fn extremes(_: &[Self]) -> Option<[i64; 2]> {
+        None
     }
 }

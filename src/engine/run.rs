@@ -119,7 +119,7 @@ impl Runner {
             if T::HAS_LANES {
                 if scales[step.left].times(scales[step.right], terms).is_none() {
                     for table in [step.left, step.right] {
-                        T::centre(&mut memory[place(table)], &mut scales[table]);
+                        T::centre(&mut memory[place(table)], &mut scales[table], inputs.may_use_threads);
                     }
                 }
                 scales[step.out] =
@@ -170,5 +170,5 @@ fn load<T: Number>(place: &mut [T], table: TableId, inputs: Inputs, slice: &Slic
             .zip(selection.positions())
             .for_each(|(entry, position)| *entry = T::from(values[position]));
     }
-    T::measure(place)
+    T::measure(place, inputs.may_use_threads)
 }

@@ -1,73 +1,27 @@
-//! The posteriors of many variables, from as few passes as pays.
-//!
-//! A variable with no finding below it depends only on its own ancestors and the findings'. One
-//! pass for all such variables ties all their parents together, which can cost far more than a few
-//! passes over a part each. So the lowest targets are halved for as long as that lowers the estimate.
+//! The posteriors of many variables, from one pass or from a pass for each [part](super::split).
 
-use itertools::Itertools;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Instant;
 
+use super::split::Part;
 use super::{Cost, Exact, MOST_SECONDS, Marginals, Posed, Refusal};
-use crate::engine::Goal;
-use crate::lower::{Purpose, relevant};
-use crate::monitor::Interrupted;
+use crate::engine::{Goal, LONG_SECONDS};
+use crate::lower::Purpose;
+use crate::monitor::{Interrupted, Progress};
 use crate::network::VarId;
 use crate::question::Claim;
 use crate::wide::Wide;
 
-/// The most estimated seconds that trying splits may take, which bounds how long a refusal takes.
-const MOST_TRIAL_SECONDS: f64 = 2.0;
+/// A pass of up to this many estimated seconds is mostly planning, so it gains little from threads of its own.
+const SMALL_PASS: f64 = 0.1;
 
-/// A pass that costs less than this many times its set-up is left whole.
-const WORTH_SPLITTING: f64 = 16.0;
+/// The weight of the claims, alone and with each state of each target.
+type Weights = (Wide, Vec<Vec<Wide>>);
 
-/// A question that was worth trying to split, and its parts, kept so that it is not tried again.
-#[derive(Debug)]
-pub(super) struct Split {
-    targets: Vec<VarId>,
-    claims: Vec<Claim>,
-    parts: Vec<Vec<VarId>>,
-}
-
-/// The targets of each pass.
 enum Passes<'a> {
     Impossible,
     One(Box<Posed<'a>>),
-    Several(Vec<Vec<VarId>>),
-}
-
-/// The search for a split.
-struct Trial<'a> {
-    exact: &'a Exact,
-    claims: &'a [&'a Claim],
-    /// The seconds of a pass for no target, below which no part can go.
-    floor: f64,
-    seconds_left: f64,
-}
-
-impl Trial<'_> {
-    fn seconds(&mut self, targets: &[VarId]) -> Result<f64, Refusal> {
-        let Some(posed) = self.exact.pose_marginals(targets, self.claims)? else { return Ok(0.0) };
-        self.seconds_left -= posed.overhead_seconds;
-        Ok(posed.overhead_seconds + posed.job.seconds())
-    }
-
-    /// The best parts found, each with its seconds, for `sinks` that take `whole` seconds together.
-    fn split<'s>(&mut self, sinks: &'s [VarId], whole: f64) -> Result<Vec<(&'s [VarId], f64)>, Refusal> {
-        if sinks.len() > 1 && whole > 4.0 * self.floor && self.seconds_left > 0.0 {
-            // Halves of what is far beyond reach are too, and are slow to estimate.
-            let pieces = sinks.chunks(sinks.len().div_ceil(if whole > MOST_SECONDS.powi(2) { 8 } else { 2 }));
-            let estimates: Vec<f64> = pieces.clone().map(|piece| self.seconds(piece)).try_collect()?;
-            // Halves may gain nothing and yet have quarters that do.
-            if estimates.iter().sum::<f64>() < 0.9 * whole || whole > 2.0 * self.floor * sinks.len() as f64 {
-                let parts = pieces.zip(estimates).map(|(piece, seconds)| self.split(piece, seconds));
-                let parts: Vec<_> = parts.flatten_ok().try_collect()?;
-                if parts.iter().map(|(_, seconds)| seconds).sum::<f64>() < 0.7 * whole {
-                    return Ok(parts);
-                }
-            }
-        }
-        Ok(vec![(sinks, whole)])
-    }
+    Several(Vec<Part>),
 }
 
 impl Exact {
@@ -76,21 +30,7 @@ impl Exact {
         let (evidence, mut posteriors) = match self.passes(targets, claims)? {
             Passes::Impossible => return Ok(None),
             Passes::One(posed) => self.tables(&posed)?,
-            Passes::Several(parts) => {
-                let (mut evidence, mut by_variable) = (Wide::ZERO, vec![Vec::new(); self.network.len()]);
-                for part in parts {
-                    let Some(posed) = self.pose_marginals(&part, claims)? else { return Ok(None) };
-                    let (total, weights) = self.tables(&posed)?;
-                    part.iter()
-                        .zip(weights)
-                        .for_each(|(target, weights)| by_variable[target.index()] = weights);
-                    evidence = total;
-                }
-                (
-                    evidence,
-                    targets.iter().map(|target| std::mem::take(&mut by_variable[target.index()])).collect(),
-                )
-            }
+            Passes::Several(parts) => self.weigh_in_parts(targets, &parts, claims)?,
         };
         if evidence.is_zero() {
             return Ok(None);
@@ -101,6 +41,55 @@ impl Exact {
         }
         // With no claims the weight is 1, whatever rounding made of it.
         Ok(Some(Marginals { evidence: if claims.is_empty() { Wide::ONE } else { evidence }, posteriors }))
+    }
+
+    fn weigh_in_parts(
+        &self,
+        targets: &[VarId],
+        parts: &[Part],
+        claims: &[&Claim],
+    ) -> Result<Weights, Refusal> {
+        let (large, small) =
+            parts.split_at(parts.iter().take_while(|part| part.seconds > SMALL_PASS).count());
+        let mut passes = large.iter().map(|part| self.weigh(part, claims)).collect::<Result<Vec<_>, _>>()?;
+        passes.extend(self.weigh_small(small, claims)?);
+
+        let (mut evidence, mut by_variable) = (Wide::ZERO, vec![Vec::new(); self.network.len()]);
+        for (part, (total, weights)) in parts.iter().zip(passes) {
+            if total.is_zero() {
+                return Ok((total, Vec::new()));
+            }
+            part.targets.iter().zip(weights).for_each(|(target, own)| by_variable[target.index()] = own);
+            evidence = total;
+        }
+        Ok((
+            evidence,
+            targets.iter().map(|target| std::mem::take(&mut by_variable[target.index()])).collect(),
+        ))
+    }
+
+    fn weigh(&self, part: &Part, claims: &[&Claim]) -> Result<Weights, Refusal> {
+        self.engine.budget().monitor.check()?;
+        let posed = self.pose_marginals(&part.targets, claims)?;
+        posed.map_or(Ok((Wide::ZERO, Vec::new())), |posed| self.tables(&posed))
+    }
+
+    /// Runs a pass on each core, with one progress bar for them all.
+    fn weigh_small(&self, parts: &[Part], claims: &[&Claim]) -> Result<Vec<Weights>, Refusal> {
+        let shared = self.engine.for_parts().map(|engine| self.on_engine(engine));
+        let (start, done) = (Instant::now(), AtomicUsize::new(0));
+        // By the clock, since the estimates leave out the planning.
+        let is_long = || start.elapsed().as_secs_f64() > LONG_SECONDS / 2.0;
+        let report = |progress| is_long().then(|| self.engine.budget().monitor.report(progress));
+        let passes = self.side_by_side(parts, |part| {
+            let weights = shared.as_ref().unwrap_or(self).weigh(part, claims);
+            report(Progress::Share(done.fetch_add(1, Ordering::Relaxed) as f64 / parts.len() as f64));
+            weights
+        });
+        report(Progress::Finished);
+        // A pass that does not fit in its share of the memory may fit in all of it.
+        drop(shared);
+        passes.or_else(|_| parts.iter().map(|part| self.weigh(part, claims)).collect())
     }
 
     /// What all marginals with no evidence would take.
@@ -127,7 +116,9 @@ impl Exact {
             Passes::Impossible => {}
             Passes::One(posed) => add(*posed)?,
             Passes::Several(parts) => {
-                parts.iter().try_for_each(|part| self.pose_marginals(part, &[])?.map_or(Ok(()), &mut add))?;
+                parts
+                    .iter()
+                    .try_for_each(|part| self.pose_marginals(&part.targets, &[])?.map_or(Ok(()), &mut add))?;
             }
         }
         Ok(sum)
@@ -150,46 +141,7 @@ impl Exact {
 
     fn passes<'a>(&'a self, targets: &[VarId], claims: &[&'a Claim]) -> Result<Passes<'a>, Refusal> {
         let Some(whole) = self.pose_marginals(targets, claims)? else { return Ok(Passes::Impossible) };
-        if whole.job.seconds() < WORTH_SPLITTING * whole.overhead_seconds {
-            return Ok(Passes::One(Box::new(whole)));
-        }
-        let last_split = || self.last_split.lock().expect("no thread panics");
-        let is_same =
-            |split: &&Split| split.targets == targets && split.claims.iter().eq(claims.iter().copied());
-        let remembered = last_split().as_ref().filter(is_same).map(|split| split.parts.clone());
-        let parts = remembered.map_or_else(|| self.split(targets, claims, &whole), Ok)?;
-        let claims = claims.iter().copied().cloned().collect();
-        *last_split() = Some(Split { targets: targets.to_vec(), claims, parts: parts.clone() });
+        let parts = self.parts(targets, claims, &whole)?;
         Ok(if parts.len() > 1 { Passes::Several(parts) } else { Passes::One(Box::new(whole)) })
-    }
-
-    /// Shares the targets out among passes, the costliest first so that a refusal comes soon.
-    fn split(&self, targets: &[VarId], claims: &[&Claim], whole: &Posed) -> Result<Vec<Vec<VarId>>, Refusal> {
-        let network = &*self.network;
-        let (above_findings, lowered) = (relevant(network, &[], claims), relevant(network, targets, claims));
-        let is_sink = |target: &VarId| {
-            !above_findings.contains(target.index())
-                && !network.children(*target).iter().any(|child| lowered.contains(child.index()))
-        };
-        let sinks: Vec<VarId> = targets.iter().copied().filter(is_sink).collect();
-        if sinks.len() < 2 {
-            return Ok(Vec::new());
-        }
-        let seconds = whole.overhead_seconds + whole.job.seconds();
-        let mut trial =
-            Trial { exact: self, claims, floor: 0.0, seconds_left: MOST_TRIAL_SECONDS.min(seconds / 8.0) };
-        trial.floor = trial.seconds(&[])?.max(whole.overhead_seconds / 4.0);
-        let mut parts = trial.split(&sinks, seconds)?;
-        parts.sort_by(|a, b| b.1.total_cmp(&a.1));
-
-        let mut waiting = targets.to_vec();
-        let mut shares: Vec<Vec<VarId>> = Vec::new();
-        for (sinks, _) in parts {
-            let covered = relevant(network, sinks, claims);
-            shares.push(waiting.extract_if(.., |target| covered.contains(target.index())).collect());
-        }
-        // What is left has children, but only behind arcs that an intervention has cut.
-        shares.extend((!waiting.is_empty()).then_some(waiting));
-        Ok(shares)
     }
 }

@@ -3,8 +3,11 @@
 mod marginals;
 mod sampler;
 mod scorer;
+mod split;
 
 use std::sync::{Arc, Mutex};
+
+use rayon::prelude::*;
 
 pub use sampler::Sampler;
 pub use scorer::Scorer;
@@ -100,7 +103,7 @@ pub struct Gradient {
 pub struct Exact {
     network: Arc<Network>,
     engine: Engine,
-    last_split: Mutex<Option<marginals::Split>>,
+    last_split: Mutex<Option<split::Split>>,
 }
 
 /// A question that the engine has accepted.
@@ -128,6 +131,23 @@ impl Exact {
     /// Does no work yet.
     pub fn new(network: Arc<Network>, budget: Budget) -> Self {
         Self { network, engine: Engine::new(budget), last_split: Default::default() }
+    }
+
+    fn on_engine(&self, engine: Engine) -> Self {
+        Self { network: Arc::clone(&self.network), engine, last_split: Default::default() }
+    }
+
+    /// Works on each item, on all cores unless these are busy with other cases. The error is that of the first to have one.
+    fn side_by_side<T: Sync, R: Send>(
+        &self,
+        items: &[T],
+        work: impl Fn(&T) -> Result<R, Refusal> + Sync,
+    ) -> Result<Vec<R>, Refusal> {
+        if self.engine.is_alone() {
+            items.par_iter().with_max_len(1).map(&work).collect::<Vec<_>>().into_iter().collect()
+        } else {
+            items.iter().map(work).collect()
+        }
     }
 
     /// The network.

@@ -3,8 +3,6 @@
 //! A tape plans once and runs cases abreast, which wins on small or sparse networks. A plan per
 //! case wins on large ones, where each case's findings cut the graph.
 
-use std::sync::Arc;
-
 use super::{Exact, Refusal, UNOBSERVED};
 use crate::engine::{Factor, LANES, Problem, Tape};
 use crate::lower::{Mapping, Purpose};
@@ -42,11 +40,7 @@ impl Exact {
         first_cases: &[u32],
         expected_cases: usize,
     ) -> Result<Scorer, Refusal> {
-        let exact = Self {
-            network: Arc::clone(&self.network),
-            engine: self.engine.shared(),
-            last_split: Default::default(),
-        };
+        let exact = self.on_engine(self.engine.shared());
         let (mut seconds, mut tried) = (0.0, 0);
         for case in first_cases.chunks(columns.len().max(1)).take(TRIED_CASES) {
             let claims = claims_of(columns, case);

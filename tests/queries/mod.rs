@@ -2,6 +2,7 @@
 
 mod edges;
 mod kinds;
+mod passes;
 mod reasons;
 mod refusals;
 mod sampling;

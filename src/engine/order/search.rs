@@ -98,11 +98,13 @@ impl Search {
     /// Runs every trial, and adopts the best of those whose parts do not overlap.
     fn run_round(&mut self, odds: &[f64], uses_threads: bool, is_changed: &mut [bool]) {
         let (tree, arch) = (&mut self.tree, pulp::Arch::new());
+        // Parts of one size keep the threads evenly busy.
+        let size = self.trials[0].draw_size();
         // Counting bits is one instruction on any recent processor, but not in the portable build.
         let run = |trial: &mut Trial| {
             arch.dispatch(
                 #[inline(always)]
-                || trial.run(tree, odds),
+                || trial.run(tree, odds, size),
             )
         };
         if uses_threads {

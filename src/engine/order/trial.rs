@@ -38,6 +38,11 @@ impl Trial {
         Self { random, members: Vec::new(), top: 0, positions, region: Region::new(), gain: None, work: 0 }
     }
 
+    /// Draws how many variables a part is to have.
+    pub fn draw_size(&mut self) -> usize {
+        (FEWEST_MEMBERS * SIZE_SPREAD.powf(self.random.random::<f64>())) as usize
+    }
+
     /// The variables that it would re-order.
     pub fn part(&self) -> &[Var] {
         &self.members[..self.region.free]
@@ -45,9 +50,9 @@ impl Trial {
 
     /// `odds` has the running totals of each open variable's chance to start the part.
     #[inline(always)]
-    pub fn run(&mut self, tree: &Tree, odds: &[f64]) {
+    pub fn run(&mut self, tree: &Tree, odds: &[f64], wanted: usize) {
         self.members.drain(..).for_each(|member| self.positions[member] = OUTSIDE);
-        self.choose_part(tree, odds);
+        self.choose_part(tree, odds, wanted);
         let (free, entries) = (self.members.len(), tree.entries_of(&self.members));
         self.members.extend(&tree.nodes[self.top].separator);
         (0..).zip(&self.members).for_each(|(position, &member)| self.positions[member] = position);
@@ -61,10 +66,9 @@ impl Trial {
     }
 
     /// Grows a connected part of the tree from a costly variable.
-    fn choose_part(&mut self, tree: &Tree, odds: &[f64]) {
+    fn choose_part(&mut self, tree: &Tree, odds: &[f64], wanted: usize) {
         let (nodes, point) = (&tree.nodes, self.random.random::<f64>() * odds[odds.len() - 1]);
         self.top = tree.open[odds.partition_point(|&total| total < point)];
-        let wanted = (FEWEST_MEMBERS * SIZE_SPREAD.powf(self.random.random::<f64>())) as usize;
         self.members.push(self.top);
         let mut frontier: Vec<Var> =
             nodes[self.top].children.iter().copied().chain(nodes[self.top].parent).collect();

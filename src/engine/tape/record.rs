@@ -106,7 +106,7 @@ impl Engine {
                     table.may_be_non_zero = values.iter().map(|&value| value != 0.0).collect();
                     if !table.varies {
                         (table.values, table.scale) = (values.to_vec(), scale);
-                        f64::centre(&mut table.values, &mut table.scale);
+                        f64::centre(&mut table.values, &mut table.scale, false);
                     }
                 }
             }
