@@ -123,6 +123,10 @@ impl Exact {
         let whole = Piece::new(&sinks, Some(whole));
         let mut trial = Trial { exact: self, claims, floor: 0.0 };
         trial.floor = trial.estimate(&[])?.seconds.max(whole.overhead_seconds / 4.0);
+        // Where the findings alone are far beyond reach, so is every part.
+        if trial.floor > MOST_SECONDS.powi(3) {
+            return Ok(Vec::new());
+        }
         let mut pieces = trial.split(whole, MOST_TRIAL_SECONDS.min(whole.seconds / 8.0))?;
         pieces.sort_by(|a, b| b.seconds.total_cmp(&a.seconds));
 

@@ -3,10 +3,9 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use fixedbitset::FixedBitSet;
-use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
+use super::ties::{FEW, Ties};
 use super::{Elimination, table_entries};
 use crate::engine::problem::{Goal, Scope, Shape, Stage, Var};
 use crate::monitor::{Interrupted, Monitor};
@@ -16,53 +15,6 @@ const HOPELESS_ENTRIES: f64 = 1e26;
 
 /// Keeps the sums of squared weights within a `u64`.
 const HEAVIEST: usize = 1024;
-
-/// Among this many variables, a bit for each pair is quicker to clear and to read than a hash set.
-const MOST_IN_MATRIX: usize = 2048;
-
-/// The pairs of variables that share a table.
-enum Ties {
-    /// `rows` gives each remaining variable's row and column.
-    Matrix {
-        bits: FixedBitSet,
-        rows: Vec<u16>,
-        side: usize,
-    },
-    Set(FxHashSet<(u32, u32)>),
-}
-
-impl Ties {
-    /// No ties yet among some of `count` variables.
-    fn among(variables: &[Var], count: usize) -> Self {
-        let side = variables.len();
-        if side > MOST_IN_MATRIX {
-            return Self::Set(FxHashSet::default());
-        }
-        let mut rows = vec![0; count];
-        (0..).zip(variables).for_each(|(row, &variable)| rows[variable] = row);
-        Self::Matrix { bits: FixedBitSet::with_capacity(side * side), rows, side }
-    }
-
-    fn contains(&self, a: Var, b: Var) -> bool {
-        match self {
-            Self::Matrix { bits, rows, side } => {
-                bits.contains(usize::from(rows[a]) * side + usize::from(rows[b]))
-            }
-            Self::Set(pairs) => pairs.contains(&(a.min(b) as u32, a.max(b) as u32)),
-        }
-    }
-
-    fn insert(&mut self, a: Var, b: Var) {
-        match self {
-            Self::Matrix { bits, rows, side } => {
-                let (a, b) = (usize::from(rows[a]), usize::from(rows[b]));
-                bits.insert(a * *side + b);
-                bits.insert(b * *side + a);
-            }
-            Self::Set(pairs) => drop(pairs.insert((a.min(b) as u32, a.max(b) as u32))),
-        }
-    }
-}
 
 /// A variable's fill is kept up to date tie by tie, so a variable with a million neighbours costs
 /// no more per change than any other.
@@ -90,9 +42,9 @@ impl Graph {
     fn of(shape: &Shape) -> Self {
         let nodes =
             shape.sizes.iter().map(|&size| Node { weight: size.min(HEAVIEST) as u64, ..Node::default() });
-        let mut graph = Self { nodes: nodes.collect(), ties: Ties::among(&[], 0), changed: Vec::new() };
+        let mut graph = Self { nodes: nodes.collect(), ties: Ties::default(), changed: Vec::new() };
         shape.scopes.iter().flatten().for_each(|&variable| _ = graph.touch(variable));
-        graph.ties = Ties::among(&graph.changed, graph.nodes.len());
+        graph.ties = Ties::for_scopes(&graph.changed, shape.scopes.iter().flatten(), graph.nodes.len());
         shape.scopes.iter().for_each(|scope| graph.tie_all(scope));
         graph
     }
@@ -101,7 +53,7 @@ impl Graph {
     fn compact(&mut self, variables: &[Var]) {
         let remaining: Vec<Var> =
             variables.iter().copied().filter(|&variable| !self.nodes[variable].is_gone).collect();
-        self.ties = Ties::among(&remaining, self.nodes.len());
+        self.ties = Ties::with_matrix(&remaining, self.nodes.len());
         for variable in remaining {
             self.separator(variable).into_iter().for_each(|neighbour| self.ties.insert(variable, neighbour));
         }
@@ -201,7 +153,7 @@ pub fn greedy(
     let count = variables.len();
     let (order, separators) = (Vec::with_capacity(count), Vec::with_capacity(count));
     let mut result = Elimination { order, separators, settled: 0, entries: 0.0, is_hopeless: false };
-    let (mut queue, mut ready) = (BinaryHeap::new(), Vec::new());
+    let (mut queue, mut ready, mut sifted_at) = (BinaryHeap::new(), Vec::new(), 2 * count.max(FEW));
     while result.order.len() < count {
         for variable in graph.changed.drain(..).rev() {
             let node = &mut graph.nodes[variable];
@@ -217,6 +169,11 @@ pub fn greedy(
             let variable = queued as u32 as usize;
             queued == key(variable, &graph.nodes[variable])
         };
+        // Dropping outdated keys all at once is far quicker than popping each.
+        if queue.len() > sifted_at {
+            queue.retain(is_current);
+            sifted_at = 4 * queue.len().max(FEW);
+        }
         let next = ready
             .pop()
             .or_else(|| std::iter::from_fn(|| queue.pop()).find(is_current).map(|key| key.0 as u32 as usize));
@@ -225,7 +182,7 @@ pub fn greedy(
             continue;
         }
         monitor.check()?;
-        if count - result.order.len() == MOST_IN_MATRIX {
+        if count - result.order.len() == FEW {
             graph.compact(&variables);
         }
 

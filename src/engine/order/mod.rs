@@ -7,6 +7,7 @@
 mod greedy;
 mod region;
 mod search;
+mod ties;
 mod tree;
 mod trial;
 
