@@ -2,6 +2,8 @@
 //!
 //! It reports nothing. At anything that needs a second look it gives up, and the table is parsed again in full.
 
+use smallvec::{SmallVec, smallvec};
+
 use super::context::Context;
 use super::log::Limit;
 use super::row::Origin;
@@ -25,7 +27,8 @@ impl Context<'_> {
         self.log.spend(Limit::Size, plain.rows.len() * domain.len() * size_of::<f64>(), plain.span)?;
         let mut builder = TableBuilder::new(*shape, plain.rows.len());
         let (mut names, mut values) = (&*plain.names, &*plain.values);
-        let (mut states, mut numbers) = (vec![0; shape.parents.len()], vec![0.0; domain.len()]);
+        let mut states: SmallVec<[State; 8]> = smallvec![0; shape.parents.len()];
+        let mut numbers: SmallVec<[f64; 16]> = smallvec![0.0; domain.len()];
         let mut pattern = Pattern::new();
         for row in &plain.rows {
             let patterns = names.split_off(..row.names as usize)?;

@@ -1,6 +1,7 @@
 //! Rows to a checked [`Table`], whatever format they came from.
 
 use fixedbitset::FixedBitSet;
+use smallvec::SmallVec;
 
 use super::gaps;
 use super::row::{self, Axis, Origin};
@@ -9,6 +10,9 @@ use crate::network::{Layout, Pattern, Patterns, State, Table};
 
 /// The bits that the patterns of one table may hold.
 const MOST_PATTERN_BITS: usize = 1 << 32;
+
+/// Up to this many rows, what is dropped with the builder stays off the heap.
+const FEW_ROWS: usize = 16;
 
 /// What a table is a table of.
 #[derive(Clone, Copy, Debug)]
@@ -73,13 +77,13 @@ pub(crate) fn dense(
 pub(crate) struct TableBuilder<'a> {
     shape: Shape<'a>,
     /// The place of each row in a dense table, until a row needs `patterns`.
-    indices: Vec<usize>,
+    indices: SmallVec<[usize; FEW_ROWS]>,
     patterns: Option<Patterns>,
     pattern_bits: usize,
     values: Vec<f64>,
     row_spans: Vec<Span>,
     /// For each row in `values`, which row it is and where its numbers are.
-    numbered: Vec<(usize, Span)>,
+    numbered: SmallVec<[(usize, Span); FEW_ROWS]>,
     all_rows_known: bool,
     diagnostics: Vec<Diagnostic>,
 }
@@ -89,12 +93,12 @@ impl<'a> TableBuilder<'a> {
     pub fn new(shape: Shape<'a>, rows: usize) -> Self {
         Self {
             shape,
-            indices: Vec::with_capacity(rows),
+            indices: SmallVec::with_capacity(rows),
             patterns: shape.combinations().is_none().then(|| Patterns::new(shape.sizes(), rows)),
             pattern_bits: 0,
             values: Vec::with_capacity((rows * shape.child.domain.len()).min(1 << 24)),
             row_spans: Vec::with_capacity(rows),
-            numbered: Vec::with_capacity(rows),
+            numbered: SmallVec::with_capacity(rows),
             all_rows_known: true,
             diagnostics: Vec::new(),
         }
@@ -129,12 +133,11 @@ impl<'a> TableBuilder<'a> {
 
     /// The rows so far as patterns, unless these and some more `bits` would take too much memory.
     fn room_for(&mut self, bits: usize) -> Option<&mut Patterns> {
-        let indices = std::mem::take(&mut self.indices);
         self.pattern_bits += bits;
-        if !indices.is_empty() {
-            self.pattern_bits += indices.len() * self.shape.sizes().sum::<usize>();
+        if !self.indices.is_empty() {
+            self.pattern_bits += self.indices.len() * self.shape.sizes().sum::<usize>();
         }
-        let so_far = || self.shape.patterns_at(&indices, indices.capacity());
+        let so_far = || self.shape.patterns_at(&std::mem::take(&mut self.indices), self.row_spans.capacity());
         (self.pattern_bits <= MOST_PATTERN_BITS).then(|| self.patterns.get_or_insert_with(so_far))
     }
 
@@ -186,9 +189,12 @@ impl<'a> TableBuilder<'a> {
     }
 
     fn names_each_combination_once(&self) -> bool {
-        let mut seen = FixedBitSet::with_capacity(self.indices.len());
+        let are_distinct = || {
+            let mut seen = FixedBitSet::with_capacity(self.indices.len());
+            self.indices.iter().all(|&index| !seen.put(index))
+        };
         self.shape.combinations() == Some(self.indices.len())
-            && self.indices.iter().all(|&index| !seen.put(index))
+            && (self.indices.is_sorted_by(|first, next| first < next) || are_distinct())
     }
 
     fn sort_rows(&mut self) {

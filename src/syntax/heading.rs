@@ -1,8 +1,8 @@
-//! The fast path for a whole declaration: `var`, a name, states, parents and [plain rows](super::plain).
+//! The fast path for a whole declaration: `var`, a name, states, and decimals or [plain rows](super::plain).
 //!
 //! It gives the grammar's own tree, for a subset of what the grammar takes.
 
-use super::ast::{Definition, Expr, ExprKind, Item, ItemKind, Rows, Var};
+use super::ast::{Definition, Distribution, Expr, ExprKind, Item, ItemKind, Rows, Var};
 use super::plain::{self, Lists};
 use super::scanner::Scanner;
 use crate::diagnostic::{FileId, Span};
@@ -16,15 +16,9 @@ pub(super) fn scan(text: &str, file: FileId, start: usize, lists: &mut Lists) ->
     heading.scanner.skip_spaces();
     let states = heading.states()?;
     heading.scanner.expect(b' ')?;
-    heading.keyword(b"given")?;
-    let parents = heading.commas(Heading::name)?;
-    heading.scanner.skip_spaces();
-    let brace = heading.scanner.at;
-    heading.scanner.expect(b'{')?;
-    let rows = plain::scan(text, file, brace, lists)?;
-    let span = Span::new(file, start..rows.span.end as usize);
-    let var = Var { name, states, definition: Definition::Table(parents, Rows::Plain(rows.into())) };
-    ends_line(Scanner { text, at: span.end as usize }).then(|| Item { kind: ItemKind::Var(var.into()), span })
+    let definition = if heading.scanner.take(b'~') { heading.prior()? } else { heading.table(lists)? };
+    let (span, var) = (Span::new(file, start..heading.scanner.at), Var { name, states, definition });
+    ends_line(heading.scanner).then(|| Item { kind: ItemKind::Var(var.into()), span })
 }
 
 /// Whether a line ends here, and the next does not carry it on.
@@ -46,6 +40,36 @@ impl Heading<'_> {
 
     fn node(&self, kind: ExprKind, start: usize) -> Expr {
         Expr { kind, span: Span::new(self.file, start..self.scanner.at) }
+    }
+
+    fn prior(&mut self) -> Option<Definition> {
+        self.scanner.skip_spaces();
+        let start = self.scanner.at;
+        let value = if self.scanner.take(b'[') {
+            let numbers = self.commas(Self::number)?;
+            self.scanner.expect(b']').map(|()| self.node(ExprKind::List(numbers), start))?
+        } else if self.scanner.peek().is_ascii_digit() {
+            self.number()?
+        } else {
+            self.state()?
+        };
+        Some(Definition::Prior(Distribution { is_weights: false, span: value.span, value }))
+    }
+
+    fn table(&mut self, lists: &mut Lists) -> Option<Definition> {
+        self.keyword(b"given")?;
+        let parents = self.commas(Self::name)?;
+        self.scanner.skip_spaces();
+        let brace = self.scanner.at;
+        self.scanner.expect(b'{')?;
+        let rows = plain::scan(self.scanner.text, self.file, brace, lists)?;
+        self.scanner.at = rows.span.end as usize;
+        Some(Definition::Table(parents, Rows::Plain(rows.into())))
+    }
+
+    fn number(&mut self) -> Option<Expr> {
+        let start = self.scanner.at;
+        self.scanner.number().map(|_| self.node(ExprKind::Number, start))
     }
 
     fn state(&mut self) -> Option<Expr> {
@@ -81,11 +105,11 @@ impl Heading<'_> {
     }
 
     fn commas(&mut self, item: impl Fn(&mut Self) -> Option<Expr>) -> Option<Vec<Expr>> {
-        let mut items = smallvec::SmallVec::<[Expr; 8]>::new();
+        let mut items = Vec::with_capacity(2);
         loop {
             items.push(item(self)?);
             if !self.scanner.take(b',') {
-                return Some(items.into_vec());
+                return Some(items);
             }
             self.scanner.skip_lines();
         }

@@ -218,15 +218,33 @@ fn the_fast_path_reads_declarations_as_the_grammar_does() {
         "{1a}",
     ];
     let parents = ["A", "A,\n  \"B\"", "A B", "A,", "false", "A,\nvar"];
+    let priors = [
+        "[0.25, .75,\n 0]",
+        "0.5",
+        "1e-3",
+        "uniform",
+        "true",
+        "5%",
+        "1.",
+        "1e-400",
+        "[1,]",
+        "[]",
+        "weights",
+        "a[1]",
+        "_",
+    ];
     let ends = ["", "\r\n# note\r\nlet n = 1", "\n= 1", "\ngiven B", "\n{a}", " x", "; query P(X)", "\n}"];
     let starts = ["", "let k =\n", "let k = [1\n", "var ? \n", "for i in 1..2 {\n"];
     let mut random = Pcg64::seed_from_u64(3);
-    for _ in 0..2000 {
+    for _ in 0..4000 {
         let mut pick =
             |all: &[&'static str]| all[random.random_range(0..2 * all.len()).saturating_sub(all.len())];
         let (start, name, states) = (pick(&starts), pick(&names), pick(&types));
+        let (table, prior) =
+            (format!("given {} {{ _ => 1 }}", pick(&parents)), format!("~ {}", pick(&priors)));
+        let end = pick(&ends);
         let text =
-            format!("{start}var {name}: {states} given {} {{ _ => 1 }}{}", pick(&parents), pick(&ends));
+            format!("{start}var {name}: {states} {}{end}", if random.random() { table } else { prior });
         let [fast, general] = [text.clone(), text.replace("var ", "var\t")].map(|text| {
             let mut sources = Sources::default();
             let file = sources.add(source(&text));
