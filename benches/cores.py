@@ -13,7 +13,7 @@ from statistics import median
 from tempfile import TemporaryDirectory
 from time import perf_counter
 
-ROUNDS = 11
+ROUNDS = 9
 
 
 def grid(rows: int, columns: int, states: int) -> Iterator[str]:
@@ -41,13 +41,13 @@ def diagnosis() -> Iterator[str]:
 def jobs() -> Iterator[tuple[str, Iterator[str], list[str]]]:
     """Each job's title, model and arguments."""
     marginals = ["m.bbn", "-q", "marginals(* | Last = 1)"]
-    yield "All marginals, 21 × 21 grid, 2 states", grid(21, 21, 2), marginals
+    yield "All marginals, 22 × 22 grid, 2 states", grid(22, 22, 2), marginals
     yield "One posterior, 24 × 24 grid, 2 states", grid(24, 24, 2), ["m.bbn", "-q", "P(V0 | Last = 1)"]
     yield "All marginals, 12 × 7 grid, 8 states", grid(12, 7, 8), marginals
     findings = ", ".join(f"F[{finding}] = true" for finding in range(12))
     yield "All marginals, 4,000 noisy-ORs", diagnosis(), ["m.bbn", "-q", f"marginals(* | {findings})"]
     yield "`score`, 50,000 cases, 8 × 8 grid", grid(8, 8, 2), ["score", "m.bbn", "cases.csv"]
-    yield "`sample`, 2,000,000 cases, 8 × 8 grid", grid(8, 8, 2), ["sample", "m.bbn", "-n", "2000000"]
+    yield "`sample`, 500,000 cases, 8 × 8 grid", grid(8, 8, 2), ["sample", "m.bbn", "-n", "500000"]
 
 
 def cases() -> Iterator[str]:

@@ -5,7 +5,7 @@
 
 use super::arena::Placement;
 use super::budget::{Budget, Estimate, MOST_SECONDS, SURELY_FREE_BYTES, Stop};
-use super::order::{Elimination, Reach, Search, greedy};
+use super::order::{Elimination, Reach, Search, greedy, improve};
 use super::problem::{Goal, Shape, Stage, Var};
 use super::program::{Program, Step};
 use crate::monitor::{Interrupted, Monitor};
@@ -20,8 +20,6 @@ const PER_ORDERED_ENTRY: f64 = 0.8;
 
 /// A search stops once it has taken this share of what running its best order would.
 const SEARCH_SHARE: f64 = 0.25;
-/// Starting a search costs about this much per variable.
-const SEARCH_SET_UP: f64 = 1500.0;
 /// The longest search, which bounds how long a refusal takes.
 pub(super) const LONGEST_SEARCH: f64 = 3e9;
 /// An order still this many times beyond the limit after a quarter of that is given up.
@@ -90,16 +88,14 @@ impl Draft {
             let is_far_off = entries * PER_PRODUCT > FAR_OFF * MOST_SECONDS * 1e9;
             (SEARCH_SHARE * per_entry * entries).min(usage.most_search / if is_far_off { 4.0 } else { 1.0 })
         };
-        let mut search = None;
-        if allowance(self.elimination.entries) > SEARCH_SET_UP * self.elimination.order.len() as f64 {
-            let swept = greedy(shape, &self.stages, Reach::Front, &budget.monitor)?;
-            let start = if swept.entries < self.elimination.entries { &swept } else { &self.elimination };
-            if !start.is_hopeless {
-                search
-                    .insert(Search::new(shape, &self.stages, start, usage.may_use_threads))
-                    .improve(allowance, &budget.monitor)?;
-            }
-        }
+        let mut search = improve(
+            shape,
+            &self.stages,
+            &self.elimination,
+            allowance,
+            usage.may_use_threads,
+            &budget.monitor,
+        )?;
         let mut searched = search.as_ref().map(Search::elimination);
         let elimination = searched.as_ref().unwrap_or(&self.elimination);
         if elimination.entries * PER_PRODUCT > MOST_SECONDS * 1e9 {

@@ -131,6 +131,26 @@ fn a_long_ladder_is_ordered_along_its_length() {
 }
 
 #[test]
+fn a_grid_is_swept_at_its_narrowest_however_it_is_numbered() {
+    const SIDE: usize = 21;
+    for seed in 0..3 {
+        let (mut problem, mut numbers) = (grid(SIDE, SIDE), (0..SIDE * SIDE).collect_vec());
+        numbers.shuffle(&mut Pcg64::seed_from_u64(seed));
+        problem
+            .factors
+            .iter_mut()
+            .flat_map(|factor| &mut factor.scope)
+            .for_each(|cell| *cell = numbers[*cell]);
+        let engine = Engine::new(Budget::default());
+        let job = engine.prepare(problem, Goal::Joint(Vec::new())).unwrap().unwrap();
+        // Row by row, each cell takes a table over one row and two more cells.
+        let row_by_row = (SIDE * SIDE) as f64 * 2_f64.powi(SIDE as i32 + 2);
+        let operations = engine.estimate(&job).unwrap().operations;
+        assert!(operations < row_by_row / 8.0, "seed {seed}: {operations} of {row_by_row}");
+    }
+}
+
+#[test]
 fn a_repeated_question_is_not_planned_again() {
     let engine = Engine::new(Budget::default());
     let plan = || engine.plan(&engine.prepare(grid(6, 6), Goal::Joint(vec![35])).unwrap().unwrap()).unwrap();

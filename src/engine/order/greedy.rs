@@ -16,6 +16,9 @@ const HOPELESS_ENTRIES: f64 = 1e26;
 /// Keeps the sums of squared weights within a `u64`.
 const HEAVIEST: usize = 1024;
 
+/// The golden ratio's bits, whose multiples are evenly spread.
+const SCRAMBLE: u64 = 0x9e37_79b9_7f4a_7c15;
+
 /// A variable's fill is kept up to date tie by tie, so a variable with a million neighbours costs
 /// no more per change than any other.
 #[derive(Clone, Default)]
@@ -121,12 +124,13 @@ impl Graph {
 }
 
 /// Where the next variable may be.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Reach {
     /// Anywhere, which is best on most networks.
     Anywhere,
     /// Beside those that are gone, so that one front sweeps a grid, a ladder or a network over time.
-    Front,
+    /// The seed breaks ties, and the pass gives up at `most_entries`.
+    Front { seed: u32, most_entries: f64 },
 }
 
 /// Orders every variable of a shape, stage by stage.
@@ -142,12 +146,22 @@ pub fn greedy(
         graph.tie_all(kept);
     }
 
-    // One integer compares faster than a tuple: the stage, the front, the fill, the neighbours' weight, the variable.
+    let tie_break = |variable: Var, node: &Node| match reach {
+        Reach::Anywhere => node.neighbour_weight.min((1 << 30) - 1),
+        Reach::Front { seed, .. } => {
+            (variable as u64 + 1).wrapping_mul((u64::from(seed) + 1).wrapping_mul(SCRAMBLE) | 1) >> 34
+        }
+    };
+    let most_entries = match reach {
+        Reach::Anywhere => HOPELESS_ENTRIES,
+        Reach::Front { most_entries, .. } => most_entries.min(HOPELESS_ENTRIES),
+    };
+    // One integer compares faster than a tuple: the stage, the front, the fill, the tie-break, the variable.
     let key = |variable: Var, node: &Node| {
         (stages[variable] as u128) << 126
             | u128::from(!node.is_at_front) << 125
             | u128::from(node.fill.min((1 << 63) - 1)) << 62
-            | u128::from(node.neighbour_weight.min((1 << 30) - 1)) << 32
+            | u128::from(tie_break(variable, node)) << 32
             | variable as u128
     };
     let count = variables.len();
@@ -193,8 +207,8 @@ pub fn greedy(
             result.settled += 1;
         }
         result.entries += table_entries(variable, &separator, &shape.sizes);
-        result.is_hopeless = result.entries > HOPELESS_ENTRIES;
-        if reach == Reach::Front && graph.nodes[variable].fill > 0 {
+        result.is_hopeless = result.entries > most_entries;
+        if reach != Reach::Anywhere && graph.nodes[variable].fill > 0 {
             separator.iter().for_each(|&neighbour| graph.nodes[neighbour].is_at_front = true);
         }
         if !result.is_hopeless {

@@ -5,6 +5,7 @@
 //! never in seconds, so the same problem always gets the same order.
 
 mod greedy;
+mod improve;
 mod region;
 mod search;
 mod ties;
@@ -12,6 +13,7 @@ mod tree;
 mod trial;
 
 pub(super) use greedy::{Reach, greedy};
+pub(super) use improve::improve;
 pub(super) use search::Search;
 
 use super::problem::{Scope, Var};
@@ -27,7 +29,7 @@ pub(super) struct Elimination {
     pub settled: usize,
     /// The entries of all the tables that it multiplies out.
     pub entries: f64,
-    /// Whether the pass stopped at a table so large that no search could help.
+    /// Whether the pass stopped because it had become too costly to be of use.
     pub is_hopeless: bool,
 }
 

@@ -46,6 +46,11 @@ impl Search {
         self.tree.elimination()
     }
 
+    /// The entries of the tables that it may still change.
+    pub fn entries(&self) -> f64 {
+        self.tree.entries_of(&self.tree.open)
+    }
+
     /// Searches while the nanoseconds spent are fewer than `allowance(entries that could be saved)`.
     pub fn improve(
         &mut self,
@@ -53,9 +58,7 @@ impl Search {
         monitor: &Monitor,
     ) -> Result<(), Interrupted> {
         let patience = PATIENCE * (self.tree.open.len() as f64).powi(2);
-        if self.may_use_threads
-            && allowance(self.tree.entries_of(&self.tree.open)).min(patience) > WORTH_THREADS
-        {
+        if self.may_use_threads && allowance(self.entries()).min(patience) > WORTH_THREADS {
             // From inside the pool, a round does not have to wake it.
             rayon::scope(|_| self.run_rounds(&allowance, patience, true, monitor))
         } else {
@@ -73,7 +76,7 @@ impl Search {
         let (mut best, mut found_at, mut spent) = (f64::INFINITY, 0.0, 0.0);
         let (mut odds, mut is_changed) = (Vec::new(), vec![false; self.tree.nodes.len()]);
         loop {
-            let (tree, entries) = (&self.tree, self.tree.entries_of(&self.tree.open));
+            let (tree, entries) = (&self.tree, self.entries());
             if entries < 0.99 * best {
                 (best, found_at) = (entries, spent);
             }
