@@ -132,8 +132,8 @@ fn a_long_ladder_is_ordered_along_its_length() {
 
 #[test]
 fn a_grid_is_swept_at_its_narrowest_however_it_is_numbered() {
-    const SIDE: usize = 21;
-    for seed in 0..3 {
+    const SIDE: usize = 20;
+    for seed in 0..6 {
         let (mut problem, mut numbers) = (grid(SIDE, SIDE), (0..SIDE * SIDE).collect_vec());
         numbers.shuffle(&mut Pcg64::seed_from_u64(seed));
         problem
@@ -146,7 +146,7 @@ fn a_grid_is_swept_at_its_narrowest_however_it_is_numbered() {
         // Row by row, each cell takes a table over one row and two more cells.
         let row_by_row = (SIDE * SIDE) as f64 * 2_f64.powi(SIDE as i32 + 2);
         let operations = engine.estimate(&job).unwrap().operations;
-        assert!(operations < row_by_row / 8.0, "seed {seed}: {operations} of {row_by_row}");
+        assert!(operations < row_by_row / 10.0, "seed {seed}: {operations} of {row_by_row}");
     }
 }
 
