@@ -15,6 +15,9 @@ use crate::wide::Wide;
 /// A pass of up to this many estimated seconds is mostly planning, so it gains little from threads of its own.
 const SMALL_PASS: f64 = 0.1;
 
+/// No pass fills memory faster than this many bytes for each of its estimated seconds.
+const MOST_BYTES_PER_SECOND: f64 = 1e10;
+
 /// The weight of the claims, alone and with each state of each target.
 type Weights = (Wide, Vec<Vec<Wide>>);
 
@@ -49,13 +52,17 @@ impl Exact {
         parts: &[Part],
         claims: &[&Claim],
     ) -> Result<Weights, Refusal> {
-        let (large, small) =
-            parts.split_at(parts.iter().take_while(|part| part.seconds > SMALL_PASS).count());
-        let mut passes = large.iter().map(|part| self.weigh(part, claims)).collect::<Result<Vec<_>, _>>()?;
-        passes.extend(self.weigh_small(small, claims)?);
+        let (start, done) = (Instant::now(), AtomicUsize::new(0));
+        // By the clock, since the estimates leave out the planning.
+        let is_long = || start.elapsed().as_secs_f64() > LONG_SECONDS / 2.0;
+        let report = |progress| is_long().then(|| self.engine.budget().monitor.report(progress));
+        let passes = self.weigh_each(parts, claims, || {
+            report(Progress::Share(done.fetch_add(1, Ordering::Relaxed) as f64 / parts.len() as f64));
+        });
+        report(Progress::Finished);
 
         let (mut evidence, mut by_variable) = (Wide::ZERO, vec![Vec::new(); self.network.len()]);
-        for (part, (total, weights)) in parts.iter().zip(passes) {
+        for (part, (total, weights)) in parts.iter().zip(passes?) {
             if total.is_zero() {
                 return Ok((total, Vec::new()));
             }
@@ -68,28 +75,24 @@ impl Exact {
         ))
     }
 
-    fn weigh(&self, part: &Part, claims: &[&Claim]) -> Result<Weights, Refusal> {
-        self.engine.budget().monitor.check()?;
-        let posed = self.pose_marginals(&part.targets, claims)?;
-        posed.map_or(Ok((Wide::ZERO, Vec::new())), |posed| self.tables(&posed))
-    }
-
-    /// Runs a pass on each core, with one progress bar for them all.
-    fn weigh_small(&self, parts: &[Part], claims: &[&Claim]) -> Result<Vec<Weights>, Refusal> {
+    /// Runs the large passes in turn, then the small ones side by side in a share of the memory.
+    fn weigh_each(
+        &self,
+        parts: &[Part],
+        claims: &[&Claim],
+        after_each: impl Fn() + Sync,
+    ) -> Result<Vec<Weights>, Refusal> {
+        let weigh = |exact: &Self, part: &Part| {
+            self.engine.budget().monitor.check()?;
+            let posed = exact.pose_marginals(&part.targets, claims)?;
+            posed.map_or(Ok((Wide::ZERO, Vec::new())), |posed| exact.tables(&posed)).inspect(|_| after_each())
+        };
+        let most_seconds = SMALL_PASS.min(self.engine.budget().bytes() / 2.0 / MOST_BYTES_PER_SECOND);
+        let (large, small) = parts.split_at(parts.partition_point(|part| part.seconds > most_seconds));
+        let mut passes = large.iter().map(|part| weigh(self, part)).collect::<Result<Vec<_>, _>>()?;
         let shared = self.engine.for_parts().map(|engine| self.on_engine(engine));
-        let (start, done) = (Instant::now(), AtomicUsize::new(0));
-        // By the clock, since the estimates leave out the planning.
-        let is_long = || start.elapsed().as_secs_f64() > LONG_SECONDS / 2.0;
-        let report = |progress| is_long().then(|| self.engine.budget().monitor.report(progress));
-        let passes = self.side_by_side(parts, |part| {
-            let weights = shared.as_ref().unwrap_or(self).weigh(part, claims);
-            report(Progress::Share(done.fetch_add(1, Ordering::Relaxed) as f64 / parts.len() as f64));
-            weights
-        });
-        report(Progress::Finished);
-        // A pass that does not fit in its share of the memory may fit in all of it.
-        drop(shared);
-        passes.or_else(|_| parts.iter().map(|part| self.weigh(part, claims)).collect())
+        passes.extend(self.side_by_side(small, |part| weigh(shared.as_ref().unwrap_or(self), part))?);
+        Ok(passes)
     }
 
     /// What all marginals with no evidence would take.

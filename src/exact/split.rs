@@ -138,7 +138,9 @@ impl Exact {
             parts.push(Part { targets, seconds });
         }
         // What is left has children, but only behind arcs that an intervention has cut.
-        parts.extend((!waiting.is_empty()).then_some(Part { targets: waiting, seconds: whole.seconds }));
+        if !waiting.is_empty() {
+            parts.insert(0, Part { targets: waiting, seconds: whole.seconds });
+        }
         Ok(parts)
     }
 }

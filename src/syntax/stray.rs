@@ -28,6 +28,14 @@ pub(super) fn arrow(span: Span) -> Diagnostic {
         .fix("Change to `=>`", span, "=>")
 }
 
+/// A `word` that starts a declaration or a statement, straight after the brace that ends another.
+pub(super) fn crowded_line(word: &str, span: Span) -> Diagnostic {
+    Diagnostic::error("syntax", format!("expected the end of the line, but found `{word}`"))
+        .label(span, "not expected here")
+        .hint("start a new line here, or put `;` before it")
+        .fix("Insert `;`", span, format!("; {word}"))
+}
+
 /// The first backslash of a quoted name that starts no escape.
 pub(super) fn bad_escape(text: &str, span: Span) -> Option<Diagnostic> {
     let backslash = part(span, unescaped(text).err()?, 1);

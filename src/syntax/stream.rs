@@ -189,6 +189,10 @@ impl<'a> Stream<'a> {
         use Token::*;
         let span = Span::new(self.file, bytes.clone());
         let text = &self.text[bytes.clone()];
+        if token.starts_statement() && self.latest() == Some(CloseBrace) && self.inside() == Inside::Loop {
+            self.diagnostics.push(stray::crowded_line(text, span));
+            self.end_line();
+        }
         match token {
             Comment => return,
             Newline => return self.line_break(),

@@ -75,3 +75,16 @@ fn a_broken_loop_causes_no_errors_where_its_family_is_used() {
         assert_eq!(errors(&format!("{head}{uses}")).len(), 1, "{head}");
     }
 }
+
+#[test]
+fn a_statement_straight_after_a_brace_is_one_mistake() {
+    for first in ["0.1", "1 / 10"] {
+        for next in
+            ["for i in 1..2 {\n var H[i]: bool ~ 0.5\n}", "var H: bool given D { true => 1 / 2; _ => 0 }"]
+        {
+            let text =
+                format!("var A: 1..4 ~ uniform\nvar D: bool given A {{ 1..2 => {first}; _ => 0.5 }} {next}");
+            assert_eq!(errors(&text), ["syntax"], "{text}");
+        }
+    }
+}
