@@ -18,18 +18,21 @@ struct Reader<'a> {
     context: Context<'a>,
     file: FileId,
     text: &'a str,
+    /// Whether there is no loop whose variable a name could be, and no editor that wants to know of it.
+    is_bare: bool,
 }
 
 impl Context<'_> {
     pub fn plain_rows<'s>(self, shape: &Shape<'s>, plain: &PlainRows) -> Option<TableBuilder<'s>> {
         let (file, domain) = (plain.span.file, shape.child.domain);
-        let reader = Reader { context: self, file, text: &self.sources[file].text };
+        let is_bare = self.scope.is_outermost() && self.log.index.is_none();
+        let reader = Reader { context: self, file, text: &self.sources[file].text, is_bare };
         self.log.spend(Limit::Size, plain.rows.len() * domain.len() * size_of::<f64>(), plain.span)?;
         let mut builder = TableBuilder::new(*shape, plain.rows.len());
         let (mut names, mut values) = (&*plain.names, &*plain.values);
         let mut states: SmallVec<[State; 8]> = smallvec![0; shape.parents.len()];
         let mut numbers: SmallVec<[f64; 16]> = smallvec![0.0; domain.len()];
-        let mut pattern = Pattern::new();
+        let (mut pattern, mut first_named) = (Pattern::new(), 0);
         for row in &plain.rows {
             let patterns = names.split_off(..row.names as usize)?;
             reader.distribution(
@@ -38,12 +41,13 @@ impl Context<'_> {
                 &mut names,
                 values.split_off(..row.values as usize)?,
                 &mut numbers,
+                &mut first_named,
             )?;
             let place = RowPlace {
                 row: Span { file, start: row.start, end: row.end },
                 numbers: Span { file, start: row.distribution, end: row.end },
             };
-            let is_single = |name: &PlainName| name.joint == Joint::Apart && reader.spelling(name) != "_";
+            let is_single = |name: &PlainName| name.joint == Joint::Apart && !reader.is_any(name);
             if patterns.len() == states.len() && patterns.iter().all(is_single) {
                 for ((state, parent), name) in states.iter_mut().zip(shape.parents).zip(patterns) {
                     *state = reader.state(parent.domain, name, *state)?;
@@ -63,14 +67,23 @@ impl<'a> Reader<'a> {
         &self.text[name.start as usize..name.end as usize]
     }
 
+    #[inline]
+    fn is_any(self, name: &PlainName) -> bool {
+        name.end - name.start == 1 && self.text.as_bytes()[name.start as usize] == b'_'
+    }
+
+    #[inline(always)]
     fn state(self, domain: &Domain, name: &PlainName, likely: State) -> Option<State> {
-        let (span, text) = (Span { file: self.file, start: name.start, end: name.end }, self.spelling(name));
-        if text == "_" || !self.context.scope.is_outermost() && self.context.local(span, false).is_some() {
-            return None;
+        let quotes = usize::from(self.text.as_bytes()[name.start as usize] == b'"');
+        let text = &self.text[name.start as usize + quotes..name.end as usize - quotes];
+        let state = domain.find_near(text, likely).filter(|_| !self.is_any(name))?;
+        if !self.is_bare {
+            let span = Span { file: self.file, start: name.start, end: name.end };
+            if self.context.local(span, false).is_some() {
+                return None;
+            }
+            self.context.record_state(span, domain, state);
         }
-        let text = if text.as_bytes()[0] == b'"' { &text[1..text.len() - 1] } else { text };
-        let state = domain.find_near(text, likely)?;
-        self.context.record_state(span, domain, state);
         Some(state)
     }
 
@@ -82,7 +95,7 @@ impl<'a> Reader<'a> {
         latest: &mut [State],
         pattern: &mut Pattern,
     ) -> Option<()> {
-        if matches!(names, [only] if self.spelling(only) == "_") {
+        if matches!(names, [only] if self.is_any(only)) {
             pattern.clear();
             return Some(());
         }
@@ -94,7 +107,7 @@ impl<'a> Reader<'a> {
             states.clear();
             for alternative in by_parent.next()?.chunk_by(|_, next| next.joint == Joint::Dots) {
                 match alternative {
-                    [any] if self.spelling(any) == "_" => states.insert_range(..),
+                    [any] if self.is_any(any) => states.insert_range(..),
                     [name] => {
                         *latest = self.state(parent.domain, name, *latest)?;
                         states.insert(*latest);
@@ -117,6 +130,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Fills `numbers` for a row, and takes the states right of its arrow off `names`.
+    /// `first_named` is the first of those in the latest row that had any.
     fn distribution(
         self,
         domain: &Domain,
@@ -124,6 +138,7 @@ impl<'a> Reader<'a> {
         names: &mut &[PlainName],
         values: &[f64],
         numbers: &mut [f64],
+        first_named: &mut State,
     ) -> Option<()> {
         let whole = PlainName { start: row.distribution, end: row.end, joint: Joint::Apart };
         numbers.fill(0.0);
@@ -137,8 +152,11 @@ impl<'a> Reader<'a> {
                 for (name, &value) in names.split_off(..values.len())?.iter().zip(values) {
                     // States in ascending order cannot be repeated, and two states have only one other order.
                     let state = self
-                        .state(domain, name, next)
+                        .state(domain, name, if next == 0 { *first_named } else { next })
                         .filter(|&state| state >= next || values.len() == 2 && state + 1 != next)?;
+                    if next == 0 {
+                        *first_named = state;
+                    }
                     (numbers[state], next) = (value, state + 1);
                 }
             }

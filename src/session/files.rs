@@ -58,7 +58,13 @@ pub fn is_named_gzip(path: &Path) -> bool {
 pub fn unzipped<'a>(input: impl Read + Send + 'a) -> io::Result<Box<dyn Read + Send + 'a>> {
     let mut input = BufReader::new(input);
     let is_gzip = input.fill_buf()?.starts_with(&GZIP_MAGIC);
-    Ok(if is_gzip { Box::new(MultiGzDecoder::new(input)) } else { Box::new(input) })
+    Ok(if is_gzip { decoder(input) } else { Box::new(input) })
+}
+
+/// Apart, because it needs 48 KB of stack that every run would otherwise touch.
+#[inline(never)]
+fn decoder<'a>(input: impl BufRead + Send + 'a) -> Box<dyn Read + Send + 'a> {
+    Box::new(MultiGzDecoder::new(input))
 }
 
 /// Reads a model's text: UTF-8, or UTF-16 with a byte order mark, gzipped or not.

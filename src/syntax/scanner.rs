@@ -128,8 +128,9 @@ impl<'a> Scanner<'a> {
 }
 
 /// Whether a word is reserved and is no state. None that is has a capital or a digit.
+#[inline]
 fn is_reserved(word: &[u8]) -> bool {
     word.iter().all(|&byte| byte >= b'_')
         && !matches!(word, b"true" | b"false")
-        && RESERVED.iter().any(|reserved| reserved.as_bytes() == word)
+        && RESERVED.iter().any(|reserved| reserved.as_bytes()[0] == word[0] && reserved.as_bytes() == word)
 }
