@@ -3,6 +3,7 @@
 //! This is the parser's facade: LALRPOP's types go no further.
 
 pub mod ast;
+pub(crate) mod decimals;
 mod heading;
 mod lexer;
 mod mistake;

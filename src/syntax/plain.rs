@@ -5,6 +5,7 @@
 use std::io::Write;
 
 use super::ast::{Joint, PlainForm, PlainName, PlainRow, PlainRows};
+use super::decimals::repeats;
 use super::scanner::Scanner;
 use crate::diagnostic::{FileId, Span};
 
@@ -90,33 +91,67 @@ impl Lists {
     /// Reads on from a `[`.
     fn list(&mut self, scanner: &mut Scanner) -> Option<PlainForm> {
         scanner.skip_lines();
-        let (mut ahead, first_value) = (*scanner, self.values.len());
+        let (start, first_name, first_value) = (*scanner, self.names.len(), self.values.len());
+        let mut ahead = start;
         let is_named = ahead.word().is_some() && ahead.peek() == b':';
-        let mut decimals = smallvec::SmallVec::<[&[u8]; 32]>::new();
-        let mut blank = None;
-        while scanner.peek() != b']' || self.values.len() == first_value {
+        if let Some(blank) = self.entries(scanner, is_named, |_| {})? {
+            // Few lists have a `_`, so only those are read again for their digits.
+            let mut decimals = smallvec::SmallVec::<[&[u8]; 32]>::new();
+            self.names.truncate(first_name);
+            self.values.truncate(first_value);
+            self.entries(&mut { start }, is_named, |decimal| decimals.push(decimal))?;
+            self.values[blank] = remainder(decimals)?;
+        }
+        Some(if is_named { PlainForm::Named } else { PlainForm::List })
+    }
+
+    /// Reads a list's entries and its `]`, and gives the place among the values of its `_`, if it has one.
+    #[inline(always)]
+    fn entries<'a>(
+        &mut self,
+        outer: &mut Scanner<'a>,
+        is_named: bool,
+        mut on_decimal: impl FnMut(&'a [u8]),
+    ) -> Option<Option<usize>> {
+        // A copy can stay in registers.
+        let (mut scanner, mut blank) = (*outer, None);
+        loop {
             if is_named {
-                self.name(scanner, Joint::Apart)?;
+                self.name(&mut scanner, Joint::Apart)?;
                 scanner.expect(b':')?;
                 scanner.skip_spaces();
             }
             let start = scanner.at;
-            let value = if blank.is_none() && scanner.take(b'_') { None } else { Some(scanner.number()?) };
-            match value {
-                Some(_) => decimals.push(scanner.since(start)),
-                None => blank = Some(self.values.len()),
+            if blank.is_none() && scanner.take(b'_') {
+                blank = Some(self.values.len());
+                self.values.push(0.0);
+            } else {
+                let (value, decimal) = (scanner.number()?, scanner.since(start));
+                // The same number again, after the same `, `, need not be read.
+                let stride = decimal.len() + 2;
+                let may_repeat = !is_named && scanner.rest().starts_with(b", ");
+                loop {
+                    self.values.push(value);
+                    on_decimal(decimal);
+                    if !may_repeat || !repeats(scanner.text.as_bytes(), scanner.at, stride) {
+                        break;
+                    }
+                    scanner.at += stride;
+                }
             }
-            self.values.push(value.unwrap_or_default());
-            let is_last = !scanner.take(b',');
+            if matches!(scanner.rest(), [b',', b' ', b'0'..=b'9', ..]) {
+                scanner.at += 2;
+                continue;
+            }
+            let has_comma = scanner.take(b',');
             scanner.skip_lines();
-            if is_last {
-                break;
+            if scanner.take(b']') {
+                *outer = scanner;
+                return Some(blank);
+            } else if !has_comma {
+                return None;
             }
         }
-        if let Some(blank) = blank {
-            self.values[blank] = remainder(decimals)?;
-        }
-        scanner.expect(b']').map(|()| if is_named { PlainForm::Named } else { PlainForm::List })
     }
 
     #[inline(always)]

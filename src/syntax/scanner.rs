@@ -1,5 +1,6 @@
 //! Bytes as the fast paths read them: ASCII words, quotes with no escapes, and unsigned decimals.
 
+use super::decimals::{is_out_of_range, leading_zero};
 use crate::network::name::RESERVED;
 
 /// For each byte, whether a name may hold it with no quotes.
@@ -93,38 +94,37 @@ impl<'a> Scanner<'a> {
     #[inline(always)]
     pub fn number(&mut self) -> Option<f64> {
         let rest = self.rest();
+        let zeros = leading_zero(rest);
         // Nearly every number is a 0, or starts as `0.5` does and so needs no second look.
-        match rest {
-            [b'0', b',' | b']', ..] => {
-                self.at += 1;
-                Some(0.0)
-            }
-            [b'0', b'.', b'0'..=b'9', ..]
+        let (value, length) = match rest {
+            [digit @ b'0'..=b'1', b',' | b']', ..] => (f64::from(digit - b'0'), 1),
+            _ if zeros > 2 && matches!(rest.get(zeros), Some(b',' | b']')) => (0.0, zeros),
+            [b'0'..=b'9', b'.', b'0'..=b'9', ..]
                 if let Ok((value, length)) = fast_float2::parse_partial::<f64, _>(rest)
                     && value.is_normal() =>
             {
-                self.at += length;
-                Some(value)
+                (value, length)
             }
-            _ => self.any_number(),
-        }
-    }
-
-    fn any_number(&mut self) -> Option<f64> {
-        let rest = self.rest();
-        let (value, length) = fast_float2::parse_partial::<f64, _>(rest).ok()?;
-        let number = &rest[..length];
-        // That parser also takes signs, `inf`, `1.` and `1.e3`, and rounds what is too small to 0.
-        let digits = number.iter().take_while(|byte| byte.is_ascii_digit()).count();
-        let is_decimal = match number[digits..] {
-            [b'.', next, ..] => next.is_ascii_digit(),
-            [b'.'] => false,
-            _ => digits > 0,
+            _ => any_number(rest)?,
         };
-        let is_faithful = value.is_normal() || number.iter().all(|byte| matches!(byte, b'0' | b'.'));
         self.at += length;
-        (is_decimal && is_faithful).then_some(value)
+        Some(value)
     }
+}
+
+/// The unsigned decimal that `rest` starts with, and its length.
+fn any_number(rest: &[u8]) -> Option<(f64, usize)> {
+    let (value, length) = fast_float2::parse_partial::<f64, _>(rest).ok()?;
+    let number = &rest[..length];
+    // That parser also takes signs, `inf`, `1.` and `1.e3`, and rounds what is too small to 0.
+    let digits = number.iter().take_while(|byte| byte.is_ascii_digit()).count();
+    let is_decimal = match number[digits..] {
+        [b'.', next, ..] => next.is_ascii_digit(),
+        [b'.'] => false,
+        _ => digits > 0,
+    };
+    let is_faithful = value.is_normal() || value == 0.0 && !is_out_of_range(value, number);
+    (is_decimal && is_faithful).then_some((value, length))
 }
 
 /// Whether a word is reserved and is no state. None that is has a capital or a digit.

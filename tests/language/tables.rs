@@ -120,7 +120,7 @@ fn assert_paths_agree(states: &str, patterns: &str, distribution: &str) {
 fn the_fast_path_reads_numbers_as_the_general_one_does() {
     let mut random = Pcg64::seed_from_u64(2);
     let fixed = "0 1 1.0 .5 0.95 1e-3 10E-1 0.05e+1 1. 1.e-1 +0.5 -0 inf nan 1e-400 5e-324 2 0.5x 1e 0e9 01 1e-39 1.0000001 \
-                 0.9999999999999999999999 1e-9223372036854775808";
+                 0.000 0.000000e+00 0.0e-999 1.000000e+00 2.5e-01 0.0e 0.00x 0.9999999999999999999999 1e-9223372036854775808";
     let drawn =
         (0..60).map(|_| format!("{:.*}", random.random_range(1..25), random.random::<f64>())).collect_vec();
     for number in fixed.split(' ').chain(drawn.iter().map(String::as_str)) {
@@ -135,6 +135,35 @@ fn the_fast_path_reads_numbers_as_the_general_one_does() {
                 assert_paths_agree(states, "x, TRUE", &distribution);
             }
         }
+    }
+}
+
+#[test]
+fn the_fast_path_reads_runs_of_one_number_as_the_general_one_does() {
+    let mut random = Pcg64::seed_from_u64(4);
+    for _ in 0..300 {
+        let entries = [
+            "0, ",
+            "0.0, ",
+            "0.00, ",
+            "0.0,",
+            "0.01, ",
+            "0.011, ",
+            "0.01 , ",
+            "1.0e-02, ",
+            "0.0100000000000, ",
+        ];
+        let runs =
+            [0; 4].map(|_| entries[random.random_range(0..entries.len())].repeat(random.random_range(1..6)));
+        let (before, after) = runs.split_at(random.random_range(0..=4));
+        let list = format!("[{}_, {}]", before.concat(), after.concat());
+        let states = format!("1..{}", list.matches(',').count());
+        let [fast, general] = ["_", "(_)"].map(|last| {
+            check(&format!(
+                "var A: bool ~ 0.5; var X: {states} given A {{ true => {list}; {last} => uniform }}"
+            ))
+        });
+        assert_eq!(fast.table("X"), general.table("X"), "{list}");
     }
 }
 

@@ -10,7 +10,7 @@ use std::ops::Range;
 use super::Read;
 use crate::diagnostic::{Diagnostic, FileId, Span};
 use crate::formats::draft::Name;
-use numbers::is_out_of_range;
+use crate::syntax::decimals::is_out_of_range;
 
 /// What a byte is to a format.
 #[derive(Clone, Copy, PartialEq)]

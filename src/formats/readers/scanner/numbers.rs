@@ -6,6 +6,7 @@ use super::Scanner;
 use crate::diagnostic::Span;
 use crate::formats::draft::Numbers;
 use crate::formats::readers::Read;
+use crate::syntax::decimals::{is_out_of_range, leading_zero, repeats};
 
 impl Scanner<'_> {
     /// Takes a whole number, which must come next.
@@ -30,11 +31,7 @@ impl Scanner<'_> {
         }
         let start = self.at;
         let rest = &self.text.as_bytes()[start..];
-        // Most of a large table is zeros.
-        let zeros = match rest {
-            [b'0', b'.', decimals @ ..] => 2 + decimals.iter().take_while(|&&digit| digit == b'0').count(),
-            _ => 0,
-        };
+        let zeros = leading_zero(rest);
         if zeros > 0 && self.word_ends_at(start + zeros) {
             self.at += zeros;
             return Some((0.0, start));
@@ -61,22 +58,13 @@ impl Scanner<'_> {
             loop {
                 take(value, scanner.at - length..scanner.at);
                 most -= 1;
-                if most == 0 || !scanner.repeats(stride) {
+                if most == 0 || !repeats(scanner.text.as_bytes(), scanner.at, stride) {
                     break;
                 }
                 scanner.at += stride;
             }
         }
         self.at = scanner.at;
-    }
-
-    /// Whether the last `stride` bytes and the byte after them come again, as in a run of `, 0.0`.
-    #[inline]
-    fn repeats(&self, stride: usize) -> bool {
-        let bytes = self.text.as_bytes();
-        let Some(next) = bytes[self.at..].first_chunk::<16>() else { return false };
-        let Some(last) = bytes[self.at - stride..].first_chunk::<16>() else { return false };
-        (u128::from_le_bytes(*next) ^ u128::from_le_bytes(*last)).trailing_zeros() as usize / 8 > stride
     }
 
     /// Adds as many numbers as come next to a list, up to `most`.
@@ -106,10 +94,4 @@ impl Scanner<'_> {
             }
         }
     }
-}
-
-/// Whether `value` is not finite, or is zero only because `text` is too small for an f64.
-pub fn is_out_of_range(value: f64, text: &[u8]) -> bool {
-    let mut significand = text.iter().take_while(|byte| !byte.eq_ignore_ascii_case(&b'e'));
-    !value.is_finite() || (value == 0.0 && significand.any(|digit| (b'1'..=b'9').contains(digit)))
 }
