@@ -3,6 +3,10 @@
 use std::fmt;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+/// Work that is over sooner shows no progress.
+const PATIENCE: Duration = Duration::from_millis(500);
 
 /// The work was stopped by [`Monitor::interrupt`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -66,5 +70,33 @@ impl Monitor {
 impl fmt::Debug for Monitor {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.debug_struct("Monitor").field("interrupted", &self.interrupted).finish_non_exhaustive()
+    }
+}
+
+/// Tells a monitor how far some work has got, once the clock shows it to be long.
+pub(crate) struct Pace<'a> {
+    monitor: &'a Monitor,
+    started: Instant,
+}
+
+impl<'a> Pace<'a> {
+    pub fn new(monitor: &'a Monitor) -> Self {
+        Self { monitor, started: Instant::now() }
+    }
+
+    /// `total` may be an estimate, so this never says that the work is done.
+    pub fn reached(&self, done: usize, total: Option<usize>) {
+        if self.started.elapsed() > PATIENCE {
+            let share = |total| Progress::Share((done as f64 / total as f64).min(0.99));
+            self.monitor.report(total.map_or(Progress::Cases(done), share));
+        }
+    }
+}
+
+impl Drop for Pace<'_> {
+    fn drop(&mut self) {
+        if self.started.elapsed() > PATIENCE {
+            self.monitor.report(Progress::Finished);
+        }
     }
 }

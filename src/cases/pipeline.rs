@@ -7,47 +7,14 @@ use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::thread;
-use std::time::{Duration, Instant};
-
-use crate::monitor::{Monitor, Progress};
 
 /// How far the other threads may run ahead of a slow job. It bounds the memory.
 const JOBS_PER_THREAD: usize = 4;
-/// Work that is over sooner shows no progress.
-const PATIENCE: Duration = Duration::from_millis(500);
 
 /// The threads to use for about `jobs` jobs, given how many the user allows.
 pub(super) fn thread_count(allowed: Option<usize>, jobs: usize) -> usize {
     let cores = || thread::available_parallelism().map_or(1, NonZeroUsize::get);
     if jobs <= 1 { 1 } else { allowed.unwrap_or_else(cores).min(jobs) }
-}
-
-/// Tells a monitor how far a long stream has got.
-pub(super) struct Pace<'a> {
-    monitor: &'a Monitor,
-    started: Instant,
-}
-
-impl<'a> Pace<'a> {
-    pub fn new(monitor: &'a Monitor) -> Self {
-        Self { monitor, started: Instant::now() }
-    }
-
-    /// `total` may be an estimate, so this never says that the work is done.
-    pub fn reached(&self, done: usize, total: Option<usize>) {
-        if self.started.elapsed() > PATIENCE {
-            let share = |total| Progress::Share((done as f64 / total as f64).min(0.99));
-            self.monitor.report(total.map_or(Progress::Cases(done), share));
-        }
-    }
-}
-
-impl Drop for Pace<'_> {
-    fn drop(&mut self) {
-        if self.started.elapsed() > PATIENCE {
-            self.monitor.report(Progress::Finished);
-        }
-    }
 }
 
 struct Board<Job, Error> {
@@ -160,6 +127,8 @@ fn finish_ready<Job, Error>(
 
 #[cfg(test)]
 mod tests {
+    use std::time::Duration;
+
     use super::*;
 
     /// Squares the numbers below 500 on uneven workers, failing at `bad`.

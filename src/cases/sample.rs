@@ -10,9 +10,9 @@ use rustc_hash::FxHashMap;
 
 use super::Stop;
 use super::cell::{end_row, write_name};
-use super::pipeline::{Pace, in_order, thread_count};
+use super::pipeline::{in_order, thread_count};
 use crate::diagnostic::{Diagnostic, Sources, Span};
-use crate::monitor::Monitor;
+use crate::monitor::{Monitor, Pace};
 use crate::network::Domain;
 use crate::query::Solver;
 use crate::question::Finding;

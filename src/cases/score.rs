@@ -10,13 +10,13 @@ use super::columns::{Columns, Survey};
 use super::faults::{Critic, Excerpt};
 use super::fields::Fields;
 use super::header::{self, Names};
-use super::pipeline::{Pace, in_order, thread_count};
+use super::pipeline::{in_order, thread_count};
 use super::records::{Block, Records};
 use super::rows::{Batch, Rows};
 use super::{Complaint, Stop};
 use crate::diagnostic::words::grouped;
 use crate::diagnostic::{Diagnostic, Sources, Span};
-use crate::monitor::Monitor;
+use crate::monitor::{Monitor, Pace};
 use crate::network::{Network, VarId};
 use crate::query::Solver;
 

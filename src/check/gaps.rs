@@ -30,7 +30,7 @@ pub(super) fn check(
     if paint::proves_sound(shape, patterns) {
         return;
     }
-    let mut coverage = Coverage::new(shape.parents.iter().map(|parent| parent.domain.len()));
+    let mut coverage = Coverage::new(shape.sizes());
     let patterns: Vec<Pattern> = patterns.iter().collect();
     let outcome = reachable(shape, &patterns, spans, &mut coverage, diagnostics).and_then(|rows| {
         if all_rows_known {

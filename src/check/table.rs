@@ -24,7 +24,8 @@ pub(crate) struct Shape<'a> {
 }
 
 impl Shape<'_> {
-    fn sizes(&self) -> impl DoubleEndedIterator<Item = usize> {
+    /// How many states each parent has.
+    pub fn sizes(&self) -> impl DoubleEndedIterator<Item = usize> {
         self.parents.iter().map(|parent| parent.domain.len())
     }
 

@@ -48,8 +48,8 @@ const MOST_KEPT_BYTES: usize = 64 << 20;
 /// With fewer multiply-adds, a run is over before other threads have started.
 const WORTH_THREADS: f64 = 2e6;
 
-/// Shorter work reports no progress.
-pub const LONG_SECONDS: f64 = 0.5;
+/// Shorter runs report no progress.
+const LONG_SECONDS: f64 = 0.5;
 
 /// Plans and runs problems within a budget.
 #[derive(Debug)]

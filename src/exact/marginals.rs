@@ -1,13 +1,12 @@
 //! The posteriors of many variables, from one pass or from a pass for each [part](super::split).
 
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::time::Instant;
 
 use super::split::Part;
 use super::{Cost, Exact, MOST_SECONDS, Marginals, Posed, Refusal};
-use crate::engine::{Goal, LONG_SECONDS};
+use crate::engine::Goal;
 use crate::lower::Purpose;
-use crate::monitor::{Interrupted, Progress};
+use crate::monitor::{Interrupted, Pace};
 use crate::network::VarId;
 use crate::question::Claim;
 use crate::wide::Wide;
@@ -52,17 +51,8 @@ impl Exact {
         parts: &[Part],
         claims: &[&Claim],
     ) -> Result<Weights, Refusal> {
-        let (start, done) = (Instant::now(), AtomicUsize::new(0));
-        // By the clock, since the estimates leave out the planning.
-        let is_long = || start.elapsed().as_secs_f64() > LONG_SECONDS / 2.0;
-        let report = |progress| is_long().then(|| self.engine.budget().monitor.report(progress));
-        let passes = self.weigh_each(parts, claims, || {
-            report(Progress::Share(done.fetch_add(1, Ordering::Relaxed) as f64 / parts.len() as f64));
-        });
-        report(Progress::Finished);
-
         let (mut evidence, mut by_variable) = (Wide::ZERO, vec![Vec::new(); self.network.len()]);
-        for (part, (total, weights)) in parts.iter().zip(passes?) {
+        for (part, (total, weights)) in parts.iter().zip(self.weigh_each(parts, claims)?) {
             if total.is_zero() {
                 return Ok((total, Vec::new()));
             }
@@ -76,16 +66,14 @@ impl Exact {
     }
 
     /// Runs the large passes in turn, then the small ones side by side in a share of the memory.
-    fn weigh_each(
-        &self,
-        parts: &[Part],
-        claims: &[&Claim],
-        after_each: impl Fn() + Sync,
-    ) -> Result<Vec<Weights>, Refusal> {
+    fn weigh_each(&self, parts: &[Part], claims: &[&Claim]) -> Result<Vec<Weights>, Refusal> {
+        let (pace, done) = (Pace::new(&self.engine.budget().monitor), AtomicUsize::new(0));
         let weigh = |exact: &Self, part: &Part| {
             self.engine.budget().monitor.check()?;
             let posed = exact.pose_marginals(&part.targets, claims)?;
-            posed.map_or(Ok((Wide::ZERO, Vec::new())), |posed| exact.tables(&posed)).inspect(|_| after_each())
+            let weights = posed.map_or(Ok((Wide::ZERO, Vec::new())), |posed| exact.tables(&posed))?;
+            pace.reached(done.fetch_add(1, Ordering::Relaxed), Some(parts.len()));
+            Ok(weights)
         };
         let most_seconds = SMALL_PASS.min(self.engine.budget().bytes() / 2.0 / MOST_BYTES_PER_SECOND);
         let (large, small) = parts.split_at(parts.partition_point(|part| part.seconds > most_seconds));

@@ -42,8 +42,7 @@ impl<'a> Lowering<'a, '_> {
 
     /// Each entry of the expanded table, with the written number that it is.
     fn written_numbers(&self, variable: VarId, table: &Table) -> Vec<(usize, usize)> {
-        let (size, parents) = (self.network.size(variable), &self.network[variable].parents);
-        let winners = table.winning_rows(parents.iter().map(|&parent| self.network.size(parent)));
+        let (size, winners) = (self.network.size(variable), table.winning_rows());
         winners.into_iter().flat_map(|row| row * size..(row + 1) * size).enumerate().collect()
     }
 

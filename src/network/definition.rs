@@ -39,11 +39,11 @@ impl Table {
         Self { values, layout, row_spans, expanded: OnceLock::new() }
     }
 
-    /// The row that applies to each combination of parents of these `sizes`, the last parent fastest.
-    pub fn winning_rows(&self, sizes: impl Iterator<Item = usize>) -> Vec<usize> {
+    /// The row that applies to each combination of the parents' states, the last parent fastest.
+    pub fn winning_rows(&self) -> Vec<usize> {
         let Layout::Patterns(patterns) = &self.layout else { return (0..self.row_spans.len()).collect() };
         // Earlier rows are painted over later ones.
-        let (mut winners, mut matched) = (vec![0; sizes.product()], Vec::new());
+        let (mut winners, mut matched) = (vec![0; patterns.sizes().iter().product()], Vec::new());
         for row in (0..patterns.len()).rev() {
             patterns.combinations(row, &mut matched);
             matched.iter().for_each(|&combination| winners[combination] = row);
@@ -177,7 +177,7 @@ impl Network {
     pub fn expand(&self, variable: VarId) -> Vec<f64> {
         let (parents, size) = (&self[variable].parents, self.size(variable));
         if let Definition::Table(table) = &self[variable].definition {
-            let winners = table.winning_rows(parents.iter().map(|&parent| self.size(parent)));
+            let winners = table.winning_rows();
             let mut values = Vec::with_capacity(winners.len() * size);
             winners.iter().for_each(|row| values.extend_from_slice(&table.values[row * size..][..size]));
             return values;

@@ -17,7 +17,6 @@ pub fn accepted(pattern: &Pattern, parent: usize) -> Option<&StateSet> {
 /// The [`Pattern`] of each row of a table, packed so that a row needs no memory of its own.
 #[derive(Debug)]
 pub struct Patterns {
-    /// How many states each parent has.
     sizes: Box<[usize]>,
     /// Test after test: a parent's position, then the blocks of its [`StateSet`].
     words: Vec<Block>,
@@ -53,6 +52,11 @@ impl Patterns {
             }
         }
         self.bounds.push(self.words.len());
+    }
+
+    /// How many states each parent has.
+    pub fn sizes(&self) -> &[usize] {
+        &self.sizes
     }
 
     /// The number of rows.

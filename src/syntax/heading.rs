@@ -21,7 +21,7 @@ pub(super) fn scan(text: &str, file: FileId, start: usize, lists: &mut Lists) ->
     ends_line(heading.scanner).then(|| Item { kind: ItemKind::Var(var.into()), span })
 }
 
-/// Whether a line ends here, and the next does not carry it on.
+/// Whether a line ends here, and the next does not carry it on, as `given` or a sign would.
 fn ends_line(mut scanner: Scanner) -> bool {
     let is_break = matches!(scanner.rest(), [] | [b'\n' | b'\r', ..]);
     scanner.skip_between_lines();

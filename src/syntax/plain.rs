@@ -77,7 +77,7 @@ impl Lists {
 
     fn lone(&mut self, scanner: &mut Scanner) -> Option<PlainForm> {
         let start = scanner.at;
-        if scanner.peek() <= b'9'
+        if matches!(scanner.peek(), b'.' | b'0'..=b'9')
             && let Some(chance) = scanner.number()
             && let Some(complement) = remainder([scanner.since(start)])
         {
