@@ -131,6 +131,10 @@ impl Exact {
     }
 
     fn passes<'a>(&'a self, targets: &[VarId], claims: &[&'a Claim]) -> Result<Passes<'a>, Refusal> {
+        // The whole of a split question has no plan to remember, so posing it would order it again.
+        if let Some(parts) = self.remembered_parts(targets, claims).filter(|parts| parts.len() > 1) {
+            return Ok(Passes::Several(parts));
+        }
         let Some(whole) = self.pose_marginals(targets, claims)? else { return Ok(Passes::Impossible) };
         let parts = self.parts(targets, claims, &whole)?;
         Ok(if parts.len() > 1 { Passes::Several(parts) } else { Passes::One(Box::new(whole)) })

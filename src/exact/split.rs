@@ -99,14 +99,26 @@ impl Exact {
         if whole.job.seconds() < WORTH_SPLITTING * whole.overhead_seconds {
             return Ok(Vec::new());
         }
-        let last_split = || self.last_split.lock().expect("no thread panics");
+        if let Some(parts) = self.remembered_parts(targets, claims) {
+            return Ok(parts);
+        }
+        let parts = self.split(targets, claims, whole)?;
+        let claims = claims.iter().copied().cloned().collect();
+        let split = Split { targets: targets.to_vec(), claims, parts: parts.clone() };
+        *self.last_split.lock().expect("no thread panics") = Some(split);
+        Ok(parts)
+    }
+
+    /// The parts of this question, if it was the last that was worth trying to split.
+    pub(super) fn remembered_parts(&self, targets: &[VarId], claims: &[&Claim]) -> Option<Vec<Part>> {
         let is_same =
             |split: &&Split| split.targets == targets && split.claims.iter().eq(claims.iter().copied());
-        let remembered = last_split().as_ref().filter(is_same).map(|split| split.parts.clone());
-        let parts = remembered.map_or_else(|| self.split(targets, claims, whole), Ok)?;
-        let claims = claims.iter().copied().cloned().collect();
-        *last_split() = Some(Split { targets: targets.to_vec(), claims, parts: parts.clone() });
-        Ok(parts)
+        self.last_split
+            .lock()
+            .expect("no thread panics")
+            .as_ref()
+            .filter(is_same)
+            .map(|split| split.parts.clone())
     }
 
     fn split(&self, targets: &[VarId], claims: &[&Claim], whole: &Posed) -> Result<Vec<Part>, Refusal> {
